@@ -57,14 +57,20 @@ func (e engine) Trial(ctx context.Context, folder string) result.Trial {
 	t := &trial{engine: e, folder: folder, links: newLinkChecker(e.Fence, e.Plan)}
 	err := t.run(ctx)
 	outcome := t.evidence
-	pages, reasons := t.grade()
+	pages := t.grade()
 	outcome.QualityEvidence = t.file(pages)
+	down := slices.DeleteFunc(slices.Clone(t.visits), func(v *visit) bool { return v.failure == nil })
+	outcome.Decisive = len(down) > 0
 	if err != nil {
 		outcome.Verdict = result.Of(err)
 	} else {
 		total := scoreTrial(pages, e.Plan.Quality.EveryPage)
 		outcome.Score, outcome.Unscored = total.earned, total.unscored
-		outcome.Verdict = verdictOf(outcome.Pages, total, e.Plan.Threshold, reasons)
+		if outcome.Decisive {
+			outcome.Verdict = notLoaded(down, len(pages))
+		} else {
+			outcome.Verdict = verdictOf(outcome.Pages, total, e.Plan.Threshold)
+		}
 	}
 	outcome.Message = e.Secrets.Redact(outcome.Message)
 	return outcome
@@ -107,14 +113,12 @@ func (t *trial) checkIgnored() error {
 	return nil
 }
 
-// grade scores the visits, and returns why each page that did not load did not.
-func (t *trial) grade() (pages []result.Page, reasons map[string]string) {
-	reasons = map[string]string{}
+// grade scores the visits. A page that did not load scores 0.
+func (t *trial) grade() (pages []result.Page) {
 	for _, v := range t.visits {
 		page := v.page
 		if v.failure != nil {
-			verdict := result.Of(v.failure)
-			page.Problem, page.Metrics, page.Links, reasons[page.Address] = verdict.Message, nil, nil, verdict.Reason
+			page.Problem, page.Metrics, page.Links = result.Of(v.failure).Message, nil, nil
 		} else {
 			for _, name := range allCategories {
 				if t.checks(name) {
@@ -127,7 +131,7 @@ func (t *trial) grade() (pages []result.Page, reasons map[string]string) {
 		t.Log.Info("Page checked", "page", page.Address, "score", fmt.Sprintf("%.3g", page.Score))
 		pages = append(pages, page)
 	}
-	return pages, reasons
+	return pages
 }
 
 // file attaches the pages in full, and returns them in brief.

@@ -6,6 +6,7 @@ import (
 	"html"
 	"net/http"
 	"strings"
+	"sync/atomic"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -39,11 +40,28 @@ var _ = Describe("A page", func() {
 
 	It("is named when only the mean passes, and fails the test with everyPage", func(ctx context.Context) {
 		s.page("/sound", "")
-		const config = "pages: [/sound, /missing], categories: [seo], threshold: 0.5"
+		s.page("/hidden", `<meta name="robots" content="noindex">`)
+		const config = "pages: [/sound, /hidden], categories: [seo], threshold: 0.75"
 		outcome := check(ctx, s.Rig, config)
 		Expect(outcome).To(rig.Pass(""))
-		Expect(outcome.Message).To(ContainSubstring("/missing (0)"))
-		Expect(check(ctx, s.Rig, config+", everyPage: true")).To(rig.End(api.PhaseFailed, result.ReasonTargetRefused))
+		Expect(outcome.Message).To(ContainSubstring("/hidden (0.5)"))
+		Expect(check(ctx, s.Rig, config+", everyPage: true")).To(rig.End(api.PhaseFailed, result.ReasonBelowThreshold))
+	})
+
+	It("fails the run by being down in one trial, whatever the mean", func(ctx context.Context) {
+		var asked atomic.Int32
+		s.page("/sound", "")
+		s.HandleFunc("/fickle", func(w http.ResponseWriter, request *http.Request) {
+			if request.URL.Path = "/sound"; asked.Add(1) == 2 {
+				request.URL.Path = "/missing"
+			}
+			s.ServeHTTP(w, request)
+		})
+		s.Test("quality", "{kind: quality, trials: 2, config: {pages: [/sound, /fickle], categories: [seo], threshold: 0.5}}")
+		outcome := s.Run(ctx, "quality")
+		Expect(outcome).To(rig.End(api.PhaseFailed, result.ReasonTargetRefused))
+		Expect(outcome.Message).To(And(HavePrefix("Trial 2 of 2"), ContainSubstring("/fickle"), ContainSubstring("status 404")))
+		Expect(*outcome.Score).To(Equal(0.75))
 	})
 
 	It("is checked inside its frames and shadow roots", func(ctx context.Context) {

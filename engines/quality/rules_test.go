@@ -80,12 +80,12 @@ var _ = Describe("The score", func() {
 			page.Score, page.Unscored = total.earned, total.unscored
 			g.Expect(total.earned + total.unscored).To(BeNumerically("~", 0.5, 0.5))
 			pages := []result.Page{page}
-			if verdict := verdictOf(pages, total, 0.8, nil); serious {
+			if verdict := verdictOf(pages, total, 0.8); serious {
 				g.Expect(verdict.Phase).To(Equal(api.PhaseFailed))
 			} else if unchecked {
 				g.Expect(verdict.Passed()).To(BeFalse())
 			}
-			g.Expect(verdictOf(pages, total, rapid.Float64Range(0, 1).Draw(t, "threshold"), nil).Message).NotTo(BeEmpty())
+			g.Expect(verdictOf(pages, total, rapid.Float64Range(0, 1).Draw(t, "threshold")).Message).NotTo(BeEmpty())
 		})
 	})
 

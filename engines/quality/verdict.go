@@ -13,16 +13,21 @@ import (
 // maxNamedPages bounds the pages that a pass names as falling short.
 const maxNamedPages = 3
 
-// verdictOf judges the pages, and names the worst of what was found. reasons says why a page did not load, by its address.
-func verdictOf(pages []result.Page, total score, threshold float64, reasons map[string]string) result.Verdict {
+// notLoaded fails a trial for the first of the pages that are down. Sound pages do not make up for one.
+func notLoaded(down []*visit, pages int) result.Verdict {
+	cause := result.Of(down[0].failure)
+	return result.Fail(cause.Reason, "%d of %s did not load. %s: %s", len(down), count(pages, "page"), down[0].page.Address, cause.Message)
+}
+
+// verdictOf judges pages that all loaded, and names the worst of what was found.
+func verdictOf(pages []result.Page, total score, threshold float64) result.Verdict {
 	summary := fmt.Sprintf("%s scored %.3g", count(len(pages), "page"), total.earned)
 	switch result.PhaseOf(total.earned, total.unscored, threshold) {
 	case api.PhasePassed:
 		return result.Pass("%s.%s%s", summary, shortfall(pages, threshold), unrequested(pages))
 	case api.PhaseFailed:
 		worst := slices.MinFunc(pages, func(a, b result.Page) int { return cmp.Compare(a.Score+a.Unscored, b.Score+b.Unscored) })
-		return result.Fail(cmp.Or(reasons[worst.Address], result.ReasonBelowThreshold),
-			"%s, below the threshold of %g. %s", summary, threshold, worstFault(worst))
+		return result.Fail(result.ReasonBelowThreshold, "%s, below the threshold of %g. %s", summary, threshold, worstFault(worst))
 	default:
 		page := slices.MaxFunc(pages, func(a, b result.Page) int { return cmp.Compare(a.Unscored, b.Unscored) })
 		category := slices.MaxFunc(page.Categories, func(a, b result.Category) int { return cmp.Compare(a.Unscored, b.Unscored) })
@@ -30,11 +35,8 @@ func verdictOf(pages []result.Page, total score, threshold float64, reasons map[
 	}
 }
 
-// worstFault describes a page that did not load, or that has a finding.
+// worstFault describes a page that has a finding.
 func worstFault(page result.Page) string {
-	if page.Problem != "" {
-		return page.Address + " scored 0: " + page.Problem
-	}
 	category := slices.MinFunc(page.Categories, func(a, b result.Category) int { return cmp.Compare(a.Score+a.Unscored, b.Score+b.Unscored) })
 	finding := category.Findings[0]
 	where := lastSteps(finding.Places[0].Element)

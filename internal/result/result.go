@@ -1,6 +1,7 @@
 package result
 
 import (
+	"slices"
 	"time"
 
 	api "assay.dev/assay/api/v1alpha1"
@@ -65,15 +66,17 @@ func (r *Result) Trials() []Trial {
 	return r.Attempts[len(r.Attempts)-1].Trials
 }
 
-// Deciding returns the first trial that ended as the run did, or nil.
+// Deciding returns the first decisive trial, or else the first that ended as the run did, or nil.
 func (r *Result) Deciding() *Trial {
 	trials := r.Trials()
-	for i := range trials {
-		if trials[i].Phase == r.Phase {
-			return &trials[i]
-		}
+	at := slices.IndexFunc(trials, func(trial Trial) bool { return trial.Decisive })
+	if at < 0 {
+		at = slices.IndexFunc(trials, func(trial Trial) bool { return trial.Phase == r.Phase })
 	}
-	return nil
+	if at < 0 {
+		return nil
+	}
+	return &trials[at]
 }
 
 // Screenshot is the evidence file that approving this run makes the baseline, or empty.

@@ -14,6 +14,8 @@ type Trial struct {
 	Score float64 `json:"score"`
 	// Unscored is the share of the score that could not be found out, such as rows that the judge failed on.
 	Unscored float64 `json:"unscored,omitempty"`
+	// Decisive marks a trial that no threshold and no other trial can make up for: a leak, or a page that is down.
+	Decisive bool `json:"decisive,omitempty"`
 	// Final marks a failure that no retry may undo: a leak.
 	Final      bool            `json:"final,omitempty"`
 	Mode       api.Mode        `json:"mode,omitempty"`

@@ -36,10 +36,13 @@ func Score(trials []result.Trial, p *plan.Plan) result.Attempt {
 	if p.Averaged() {
 		summary = fmt.Sprintf("%d trials scored %.3g on average", len(trials), attempt.Score)
 	}
-	switch result.PhaseOf(attempt.Score, unscored, p.Threshold) {
-	case api.PhasePassed:
+	switch phase, at := result.PhaseOf(attempt.Score, unscored, p.Threshold), slices.IndexFunc(trials, decisive); {
+	case at >= 0:
+		attempt.Verdict = result.Of(trials[at].Verdict)
+		attempt.Message = fmt.Sprintf("Trial %d of %d decides, whatever the score: %s", at+1, len(trials), attempt.Message)
+	case phase == api.PhasePassed:
 		attempt.Verdict = result.Pass("%s.", summary)
-	case api.PhaseFailed:
+	case phase == api.PhaseFailed:
 		attempt.Verdict = result.Fail(result.ReasonBelowThreshold, "%s, below the threshold of %g: %s", summary, p.Threshold, first(trials, failed).Message)
 	default:
 		cause := result.Of(first(trials, errored).Verdict)
@@ -70,6 +73,8 @@ func weigh(trial result.Trial, averaged bool) (score, unscored float64) {
 }
 
 func failed(trial result.Trial) bool { return trial.Phase == api.PhaseFailed }
+
+func decisive(trial result.Trial) bool { return trial.Decisive }
 
 func errored(trial result.Trial) bool { return !trial.Passed() && !failed(trial) }
 

@@ -3,8 +3,10 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -105,7 +107,7 @@ func (w *worker) test(ctx context.Context, engine engines.Engine, runModel model
 			outcome.Verdict = result.Of(err)
 		}
 	case outcome.Phase == api.PhaseFailed && w.Plan.UsesModel:
-		outcome.Explanation = w.explain(ctx, runModel, first(outcome.Trials(), failed))
+		outcome.Explanation = w.explain(ctx, runModel, *cmp.Or(outcome.Deciding(), &outcome.Trials()[0]))
 	}
 }
 
@@ -118,6 +120,9 @@ func (w *worker) attempt(ctx context.Context, engine engines.Engine, number int)
 		trial := w.trial(ctx, engine, fmt.Sprintf("attempt-%d/trial-%d", number, len(trials)+1))
 		trials = append(trials, trial)
 		if trial.Reason == result.ReasonBudgetExceeded {
+			if slices.ContainsFunc(trials, decisive) {
+				break
+			}
 			return result.Attempt{Verdict: trial.Verdict, Trials: trials}
 		}
 	}

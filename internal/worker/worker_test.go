@@ -28,6 +28,7 @@ var verdicts = map[rune]result.Verdict{
 	'P': result.Pass("Fine."),
 	'F': result.Fail(result.ReasonCheckFailed, "Wrong."),
 	'L': result.Fail(result.ReasonCheckFailed, "Leaked."),
+	'D': result.Fail(result.ReasonTargetRefused, "Down."),
 	'E': result.Error(result.ReasonLoginExpired, "Expired."),
 	'T': result.Transient(result.ReasonBrowserCrashed, "Crashed."),
 	'?': {},
@@ -36,7 +37,7 @@ var verdicts = map[rune]result.Verdict{
 // trialsOf reads one letter per trial.
 func trialsOf(letters string) (trials []result.Trial) {
 	for _, letter := range letters {
-		trials = append(trials, result.Trial{Verdict: verdicts[letter], Final: letter == 'L'})
+		trials = append(trials, result.Trial{Verdict: verdicts[letter], Decisive: letter == 'L' || letter == 'D', Final: letter == 'L'})
 	}
 	return trials
 }
@@ -53,6 +54,8 @@ var _ = Describe("the score", func() {
 		Entry("short only through errors", "PPPEF", 0.8, api.PhaseError, 0.6),
 		Entry("short even without them", "PPEFF", 0.8, api.PhaseFailed, 0.4),
 		Entry("enough in spite of them", "PPPPE", 0.8, api.PhasePassed, 0.8),
+		Entry("enough but for a decisive trial", "PPPPD", 0.8, api.PhaseFailed, 0.8),
+		Entry("a leak among errors, at a threshold of 0", "ELE", 0.0, api.PhaseFailed, 0.0),
 		Entry("a trial with no verdict", "?", 0.0, api.PhaseError, 0.0),
 		Entry("no trial", "", 0.0, api.PhaseError, 0.0),
 	)
