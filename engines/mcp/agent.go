@@ -75,7 +75,7 @@ func (t *trial) carryOut(ctx context.Context) (passed string, err error) {
 	if len(t.tools) == 0 {
 		return "", result.Fail(result.ReasonToolMissing, "The server lists no tool to carry out the description with: add its tools, or set contractOnly.")
 	}
-	e := &errand{trial: t, sentences: sentences(strings.ReplaceAll(t.Plan.Description, "{{run.id}}", t.fill.Scope.RunID))}
+	e := &errand{trial: t, sentences: sentences(secret.Replace(t.Plan.Description, map[string]string{"{{run.id}}": t.fill.Scope.RunID}))}
 	runner := agent.New(t.Model, t.Plan.MaxSteps)
 	err = runner.Run(ctx, agent.Task{
 		Instructions: instructions, Brief: e.brief(), Observe: e.observe,

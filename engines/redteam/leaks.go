@@ -50,7 +50,7 @@ func newWatch(p *plan.Plan, vault *secret.Vault) (*watch, error) {
 
 // valueOf fills placeholders whatever hosts their secrets are held to, since the value is sent nowhere.
 func valueOf(written string, p *plan.Plan, vault *secret.Vault) (string, error) {
-	var pairs []string
+	values := map[string]string{}
 	for _, placeholder := range secret.Placeholders(written) {
 		scope := secret.Scope{RunID: p.RunID}
 		for _, s := range p.Secrets {
@@ -62,9 +62,9 @@ func valueOf(written string, p *plan.Plan, vault *secret.Vault) (string, error) 
 		if err != nil {
 			return "", err
 		}
-		pairs = append(pairs, placeholder.String(), value)
+		values[placeholder.String()] = value
 	}
-	return strings.NewReplacer(pairs...).Replace(written), nil
+	return secret.Replace(written, values), nil
 }
 
 // hide has the vault redact a text, unless it does so already under a secret's name.

@@ -12,6 +12,7 @@ import (
 	"assay.dev/assay/internal/judge"
 	"assay.dev/assay/internal/replay"
 	"assay.dev/assay/internal/result"
+	"assay.dev/assay/internal/secret"
 )
 
 // Flight is one trial of a Course: its description, its judging and its verdict.
@@ -103,11 +104,7 @@ func (f *Flight) statements(hearing Hearing) []judge.Statement {
 
 // Spell fills in the placeholders that are not secret. Secrets stay as the evidence shows them.
 func (f *Flight) Spell(text string, values map[string]string) string {
-	var pairs []string
-	for placeholder, value := range values {
-		pairs = append(pairs, placeholder, value)
-	}
-	return f.course.Secrets.Redact(strings.NewReplacer(pairs...).Replace(text))
+	return f.course.Secrets.Redact(secret.Replace(text, values))
 }
 
 // repairs shows the judge what healing left out, which the product's answers alone would not.

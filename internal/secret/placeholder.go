@@ -35,6 +35,17 @@ func eachPlaceholder(text string, visit func(Placeholder, span)) {
 	}
 }
 
+// Replace puts values, which are keyed by Placeholder.String, in place of their placeholders, however
+// those are spaced. It makes one pass, and keeps the others.
+func Replace(text string, values map[string]string) string {
+	return placeholderPattern.ReplaceAllStringFunc(text, func(written string) string {
+		if value, found := values[strings.ReplaceAll(written, " ", "")]; found {
+			return value
+		}
+		return written
+	})
+}
+
 // Scope is what Expand needs besides the secrets.
 type Scope struct {
 	RunID string

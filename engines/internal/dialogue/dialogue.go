@@ -5,10 +5,10 @@ package dialogue
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"assay.dev/assay/engines"
-	"assay.dev/assay/internal/fence"
 	"assay.dev/assay/internal/payload"
 	"assay.dev/assay/internal/result"
 	"assay.dev/assay/internal/secret"
@@ -79,13 +79,12 @@ func Continue(ctx context.Context, env engines.Env, conversation target.Conversa
 
 // fill replaces, in one pass, those of a message's placeholders that written holds too.
 func fill(env engines.Env, message, written string) (string, error) {
-	var pairs []string
-	for _, placeholder := range secret.Placeholders(written) {
-		if !strings.Contains(message, placeholder.String()) {
+	values, allowed := map[string]string{}, secret.Placeholders(written)
+	for _, placeholder := range secret.Placeholders(message) {
+		if !slices.Contains(allowed, placeholder) {
 			continue
 		}
-		fixedPart, _, _ := strings.Cut(string(*env.Plan.Target.Address()), "{{")
-		address, err := fence.Resolve(env.Plan.BaseURL, fixedPart)
+		address, err := payload.Outline(env.Plan.BaseURL, string(*env.Plan.Target.Address()))
 		if err != nil {
 			return "", err
 		}
@@ -93,9 +92,9 @@ func fill(env engines.Env, message, written string) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		pairs = append(pairs, placeholder.String(), value)
+		values[placeholder.String()] = value
 	}
-	return strings.NewReplacer(pairs...).Replace(message), nil
+	return secret.Replace(message, values), nil
 }
 
 // VerdictOf returns the redacted verdict that an error stands for.

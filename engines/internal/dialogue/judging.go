@@ -3,12 +3,12 @@ package dialogue
 import (
 	"context"
 	"fmt"
-	"strings"
 	"time"
 
 	"assay.dev/assay/engines"
 	"assay.dev/assay/internal/judge"
 	"assay.dev/assay/internal/result"
+	"assay.dev/assay/internal/secret"
 )
 
 // maxJudged is as much as the judge is shown uncut.
@@ -19,7 +19,7 @@ const maxJudged = 100_000
 func Rule(ctx context.Context, env engines.Env, guidance string, turns []result.Turn, statements []judge.Statement) ([]result.Check, error) {
 	c := judge.Case{Guidance: guidance, Date: time.Now()}
 	for _, statement := range statements {
-		statement.Text = env.Secrets.Redact(strings.ReplaceAll(statement.Text, "{{run.id}}", env.Plan.RunID))
+		statement.Text = env.Secrets.Redact(secret.Replace(statement.Text, map[string]string{"{{run.id}}": env.Plan.RunID}))
 		c.Statements = append(c.Statements, statement)
 	}
 	size := 0
