@@ -1,10 +1,12 @@
 package dataset_test
 
 import (
+	"archive/zip"
 	"bytes"
 	"encoding/csv"
 	"encoding/json"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"time"
@@ -47,6 +49,22 @@ func workbook(sheets ...[][]any) string {
 		}
 	}
 	return must(book.WriteToBuffer()).String()
+}
+
+// damaged replaces text in one part of a workbook.
+func damaged(book, part, old, with string) string {
+	var out bytes.Buffer
+	archive := zip.NewWriter(&out)
+	for _, file := range must(zip.NewReader(strings.NewReader(book), int64(len(book)))).File {
+		content := string(must(io.ReadAll(must(file.Open()))))
+		if strings.HasSuffix(file.Name, part) {
+			Expect(content).To(ContainSubstring(old))
+			content = strings.Replace(content, old, with, 1)
+		}
+		must(io.WriteString(must(archive.Create(file.Name)), content))
+	}
+	Expect(archive.Close()).To(Succeed())
+	return out.String()
 }
 
 func refusal(data string, options dataset.Options) string {
@@ -127,6 +145,17 @@ var _ = Describe("A dataset", func() {
 		Expect(refusal(workbook(sheet), options)).To(ContainSubstring(`no sheet "Refunds", only ["Sheet1"]`))
 		Expect(refusal(workbook(sheet, sheet), faq)).To(ContainSubstring("choose one with sheet"))
 	})
+
+	DescribeTable("is refused, and loses no row, if its workbook is damaged", func(part, old, with, words string) {
+		Expect(refusal(damaged(workbook(sheet), part, old, with), faq)).To(And(ContainSubstring("damaged"), ContainSubstring(words)))
+	},
+		Entry("by a slip in a sheet's XML", "sheet1.xml", `<row r="3"`, `<<row r="3"`, "syntax error"),
+		Entry("by a sheet that ends too soon", "sheet1.xml", `<row r="3"`, `<!--`, "EOF"),
+		Entry("by a row number that repeats", "sheet1.xml", `<row r="3"`, `<row r="2"`, "row 2 is out of order"),
+		Entry("by a cell that is out of order", "sheet1.xml", `r="B3"`, `r="A3"`, "cell in row 3"),
+		Entry("by a style that is no number", "sheet1.xml", `r="B3"`, `r="B3" s="x"`, "cell in row 3"),
+		Entry("by a text that is not there", "sheet1.xml", `<v>5</v>`, `<v>6</v>`, "cell in row 3"),
+	)
 
 	DescribeTable("is refused, with the cause", func(data, words string) {
 		Expect(refusal(data, faq)).To(ContainSubstring(words))

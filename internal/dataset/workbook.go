@@ -38,6 +38,9 @@ func (r *reader) readWorkbook(data []byte) (err error) {
 		return fmt.Errorf("it is not an xlsx workbook that unzips to at most %d MB (%w); save it again, or as CSV", maxUnzipped>>20, err)
 	}
 	defer book.Close()
+	if err := findDamage(data); err != nil {
+		return fmt.Errorf("its workbook is damaged (%w); save it again", err)
+	}
 	s, err := r.chooseSheet(book)
 	if err != nil {
 		return err
