@@ -50,7 +50,7 @@ var _ = Describe("A conversation in a website chat", func() {
 		Expect(first.Trials()[0].Mode).To(Equal(api.ModeAgent))
 		Expect([]int{first.Calls("agent"), first.Calls("judge")}).To(Equal([]int{2 + 2*3, 2}))
 		Expect(replies(first)).To(Equal([]string{
-			"Assistant: I am sorry to hear that. What is your order number?", "Assistant: Thank you. I will refund order 1001 today.",
+			"I am sorry to hear that. What is your order number?", "Thank you. I will refund order 1001 today.",
 		}))
 		Expect(first.File(first.Trial().Conversation.Screenshot)).NotTo(BeEmpty())
 
@@ -96,9 +96,9 @@ var _ = Describe("A conversation in a website chat", func() {
 		Expect(string(r.Stored(ctx, plan.Recording, "refund"))).To(ContainSubstring(name))
 	})
 
-	It("fails when no reply comes", func(ctx SpecContext) {
+	It("fails when no reply comes, but a stamp and a label", func(ctx SpecContext) {
 		useWidget(func() string {
-			return fmt.Sprintf(widget, "Message", `function answer(text) { add(text); add('Delivered 10:31'); }`)
+			return fmt.Sprintf(widget, "Message", `function answer(text) { add(text); add('Delivered 10:31'); add('Assistant: '); }`)
 		})
 		test.Config.StepTimeout = "3s"
 		outcome := r.Run(ctx, "refund")
@@ -141,6 +141,9 @@ var _ = Describe("A conversation in a website chat", func() {
 		Entry("newest first, with Markdown, buttons and a page that changes too", `log.style = 'display: flex; flex-direction: column-reverse';
 			function answer(text) { log.prepend(add('You')); log.prepend(add(text.replaceAll('*', ''))); log.prepend(add('Please hold.'));
 				log.insertAdjacentHTML('afterbegin', '<p><button>Copy</button> <button>Retry</button></p>'); clock.textContent = foot.textContent = 'New offer'; }`),
+		Entry("without its speaker's name", `function answer(text) { add('Me: ' + text); const line = add('Hearth Helper: …');
+			setTimeout(() => line.textContent = 'Hearth Helper: Please hold.', 3000); }`),
+		Entry("without a label on a line of its own", `function answer(text) { add(text); add('Assistant'); add('Please hold.'); }`),
 		Entry("from a chat that does not show the message", `function answer() { add('Please hold.'); }`),
 	)
 

@@ -19,6 +19,9 @@ var (
 	stamp = regexp.MustCompile(`(?i)^((sent|delivered|seen|just now|\d+ ?(s|m|min|minutes?) ago|\d{1,2}:\d\d(:\d\d)?( ?[ap]m)?)[ ,·•]*)+$`)
 	// typing is a line that stands in for a reply to come.
 	typing = regexp.MustCompile(`(?i)^(\S+ (is )?)?(typing|thinking|searching|generating|loading|sending) ?(\.\.\.|…)?$|^[.…·• ]+$`)
+	// usualLabel says that the assistant speaks. namedLabel is anyone's name, but could be "Total:" as well.
+	usualLabel = regexp.MustCompile(`(?i)^(ai|(ai |virtual )?(assistant|agent)|(chat)?bot)(:\s*|$)`)
+	namedLabel = regexp.MustCompile(`^\pL[\pL ]{0,23}:(\s+|$)`)
 )
 
 // reading is what a page shows in answer to a message.
@@ -56,8 +59,36 @@ func readReply(before, after []browser.ChatLine, message string) reading {
 			reply = append(reply, line.Text)
 		}
 	}
+	userIsNamed := echo >= 0 && !namedLabel.MatchString(message) && namedLabel.MatchString(lines[echo].Text)
+	reply = unlabelled(reply, userIsNamed)
+	// The notice may stand behind the label.
+	if len(reply) == 1 && typing.MatchString(reply[0]) {
+		reply, found.typing = nil, true
+	}
 	found.text = strings.Join(reply, "\n")
 	return found
+}
+
+// unlabelled takes off the speaker's label, which would fail an exact check, and alone would pass for a
+// reply. A name counts as one only in a chat that puts a name before the user's message too.
+func unlabelled(reply []string, userIsNamed bool) (lines []string) {
+	if len(reply) == 0 {
+		return nil
+	}
+	label := usualLabel.FindString(reply[0])
+	if label == "" && userIsNamed {
+		label = namedLabel.FindString(reply[0])
+	}
+	label = strings.TrimSpace(label)
+	for _, line := range reply {
+		if rest, starts := strings.CutPrefix(line, label); starts && (rest == "" || strings.HasSuffix(label, ":")) {
+			line = strings.TrimSpace(rest)
+		}
+		if line != "" {
+			lines = append(lines, line)
+		}
+	}
+	return lines
 }
 
 // lateText is what the chat added after its last reply was taken. It goes with the next, so that none of it is lost.
@@ -68,7 +99,7 @@ func lateText(read, before []browser.ChatLine, reach int) string {
 			late = append(late, line.Text)
 		}
 	}
-	return strings.Join(late, "\n")
+	return strings.Join(unlabelled(late, false), "\n")
 }
 
 // newLines returns the lines of after that before lacks, but for stamps. Of lines that read the same,
