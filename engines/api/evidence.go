@@ -83,7 +83,9 @@ func (t *trial) sentHeaders(x *exchange) http.Header {
 	}
 	if strings.HasPrefix(t.Plan.BaseURL+"/", x.url.Scheme+"://"+x.url.Host+"/") {
 		for name, template := range t.Plan.Headers {
-			request.Header.Set(name, template)
+			if own, named := x.header[http.CanonicalHeaderKey(name)]; !named || len(own) > 0 && strings.EqualFold(name, "Cookie") {
+				request.Header.Add(name, template)
+			}
 		}
 	}
 	if x.parts != nil {

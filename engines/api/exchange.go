@@ -104,8 +104,13 @@ func (t *trial) checkAddress(x *exchange) error {
 }
 
 func (t *trial) send(ctx context.Context, x *exchange) error {
-	x.cookies = t.client.Jar.Cookies(x.url)
-	response, body, err := t.fetch(ctx, t.client, x, maxResponse)
+	client := *t.client
+	if own, named := x.header["Cookie"]; named && len(own) == 0 {
+		client.Jar = nil
+	} else {
+		x.cookies = client.Jar.Cookies(x.url)
+	}
+	response, body, err := t.fetch(ctx, &client, x, maxResponse)
 	if err != nil {
 		return err
 	}

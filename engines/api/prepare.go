@@ -54,7 +54,12 @@ func (t *trial) prepare(ctx context.Context, x *exchange) (err error) {
 		delete(templates, "Content-Type")
 	}
 	err = fill.Headers(x.header, templates)
-	maps.DeleteFunc(x.header, func(_ string, values []string) bool { return values[0] == "" })
+	for name, values := range x.header {
+		// A name with no value is not sent, and keeps the fence from adding the environment's.
+		if values[0] == "" {
+			x.header[name] = nil
+		}
+	}
 	return err
 }
 

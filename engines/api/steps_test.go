@@ -48,6 +48,28 @@ var _ = Describe("Exact requests", func() {
 		Expect(outcome.Evidence()).NotTo(ContainSubstring(restapi.Token))
 	})
 
+	It("can replace or leave out the environment's headers and the cookies, and show what was really sent", func(ctx context.Context) {
+		serve(func(w http.ResponseWriter, request *http.Request) {
+			http.SetCookie(w, &http.Cookie{Name: "lang", Value: "en"})
+			_, _ = fmt.Fprint(w, request.Header["X-Role"], request.Header["Cookie"])
+		})
+		r.Project.Spec.Environments = []api.Environment{{Name: "staging", Headers: map[string]api.HeaderValue{"X-Role": "admin"}}}
+		r.Test("roles", `
+kind: api
+steps:
+  - request: {url: /, expect: {text: "[admin] []"}}
+  - request: {url: /, headers: {x-role: guest}, expect: {text: "[guest] [lang=en]"}}
+  - request: {url: /, headers: {X-Role: "", Cookie: ""}, expect: {text: "[] []"}}`)
+		r.Environment = "staging"
+		outcome := r.Run(ctx, "roles")
+		Expect(outcome).To(rig.Pass(api.ModeSteps))
+		Expect(outcome.Trial().Exchanges).To(HaveExactElements(
+			HaveField("Request.Headers", ContainElement("X-Role: admin")),
+			HaveField("Request.Headers", ContainElements("X-Role: guest", "Cookie: lang=en")),
+			HaveField("Request.Headers", Not(ContainElement(MatchRegexp("^(X-Role|Cookie)")))),
+		))
+	})
+
 	DescribeTable("fail on a broken API", func(ctx context.Context, fault, reason, message string, step int32) {
 		Expect(r.Shop.Set(fault)).To(Succeed())
 		r.Test("create", createUser)

@@ -40,7 +40,7 @@ func (g *Guard) deliver(request *http.Request, written http.Header) (*http.Respo
 		}
 	}
 	for name, values := range written {
-		if name != "Cookie" { // cookies add up
+		if name != "Cookie" || len(values) == 0 { // cookies add up
 			request.Header[name] = values
 		}
 	}

@@ -34,7 +34,7 @@ type Reply struct {
 	Text string
 	// Contexts are the passages that the product retrieved, if the target picks any.
 	Contexts []string
-	// Latency runs from sending the message to the end of the answer, without waits for a rate limit.
+	// Latency runs from sending the message to the end of the answer.
 	Latency time.Duration
 }
 

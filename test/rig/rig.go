@@ -53,6 +53,8 @@ type Rig struct {
 	// Values holds what Secrets and ConfigMaps would, by key.
 	Values map[string]string
 	Brain  scripted.Brain
+	// Environment is that of the next runs.
+	Environment api.Slug
 	// Intercept, if set, stands between a run and the store.
 	Intercept func(worker.Session) worker.Session
 
@@ -149,7 +151,7 @@ func (r *Rig) Preview(ctx context.Context, test, baseURL string) Outcome {
 	uid := uuid.NewUUID()
 	run := &api.Run{
 		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: test + "-" + string(uid[:8]), UID: uid, CreationTimestamp: metav1.Now()},
-		Spec:       api.RunSpec{TestCase: api.Name(test), BaseURL: api.URL(baseURL)},
+		Spec:       api.RunSpec{TestCase: api.Name(test), Environment: r.Environment, BaseURL: api.URL(baseURL)},
 	}
 	p, err := plan.Build(ctx, r, run, plan.DefaultSettings())
 	Expect(err).NotTo(HaveOccurred())
