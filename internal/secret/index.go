@@ -2,14 +2,19 @@ package secret
 
 import (
 	"encoding/base64"
+	"encoding/hex"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 )
 
-// shortLength is the length in bytes below which a text turns up inside other words by chance.
-const shortLength = 6
+const (
+	// shortLength is the length in bytes below which a text turns up inside other words by chance.
+	shortLength = 6
+	// anyCaseLength is the length in characters from which a text in another case is no ordinary word.
+	anyCaseLength = 10
+)
 
 // form is one spelling of a secret, with its white space collapsed.
 type form struct {
@@ -17,7 +22,12 @@ type form struct {
 	// mark is what Redact writes in its place.
 	mark string
 	// owner is nil for a text that is only hidden.
-	owner *Value
+	owner   *Value
+	anyCase bool
+}
+
+func (f *form) starts(text string) bool {
+	return strings.HasPrefix(text, f.text) || f.anyCase && len(text) >= len(f.text) && strings.EqualFold(text[:len(f.text)], f.text)
 }
 
 func (f *form) short() bool { return len(f.text) < shortLength }
@@ -32,8 +42,8 @@ type match struct {
 type index struct {
 	known map[[2]string]bool
 	short []*form
-	// long holds the other forms by their first shortLength bytes.
-	long map[string][]*form
+	// long holds the other forms by how they start.
+	long map[prefix][]*form
 	// pairs has a bit for the first two bytes of each long form, which spares most look-ups.
 	pairs [1 << 10]uint64
 }
@@ -45,13 +55,24 @@ func (x *index) add(text, mark string, owner *Value) {
 		return
 	}
 	if x.known == nil {
-		x.known, x.long = map[[2]string]bool{}, map[string][]*form{}
+		x.known, x.long = map[[2]string]bool{}, map[prefix][]*form{}
 	}
 	x.known[[2]string{text, mark}] = true
-	spellings := slices.Concat([]string{trimmed}, base64Spellings(text), base64Spellings(trimmed))
-	slices.Sort(spellings)
-	for _, spelling := range slices.Compact(spellings) {
-		x.insert(&form{text: (&view{text: spelling}).decode(spacing).text, mark: mark, owner: owner})
+	insert := func(anyCase bool, spellings ...string) {
+		slices.Sort(spellings)
+		for _, spelling := range slices.Compact(spellings) {
+			x.insert(&form{text: (&view{text: spelling}).decode(spacing).text, mark: mark, owner: owner, anyCase: anyCase})
+		}
+	}
+	anyCase := utf8.RuneCountInString(trimmed) >= anyCaseLength
+	insert(anyCase, trimmed)
+	insert(false, slices.Concat(base64Spellings(text), base64Spellings(trimmed))...)
+	if len(trimmed) >= shortLength {
+		insert(true, hex.EncodeToString([]byte(trimmed)))
+	}
+	// A prefix ignores the case of ASCII only.
+	if anyCase && utf8.RuneCountInString(trimmed) != len(trimmed) {
+		insert(true, strings.ToUpper(trimmed), strings.ToLower(trimmed))
 	}
 }
 
@@ -63,14 +84,26 @@ func (x *index) insert(f *form) {
 		x.short = append(x.short, f)
 		return
 	}
-	key := f.text[:shortLength]
+	key := prefixOf(f.text)
 	x.long[key] = append(x.long[key], f)
-	word, bit := pairBit(key)
+	word, bit := pairBit(f.text)
 	x.pairs[word] |= bit
 }
 
+// prefix is the start of a text, with caseBit set in each byte.
+type prefix [shortLength]byte
+
+const caseBit = 'a' - 'A'
+
+func prefixOf(text string) (p prefix) {
+	for i := range p {
+		p[i] = text[i] | caseBit
+	}
+	return p
+}
+
 func pairBit(text string) (word int, bit uint64) {
-	pair := int(text[0])<<8 | int(text[1])
+	pair := int(text[0]|caseBit)<<8 | int(text[1]|caseBit)
 	return pair >> 6, 1 << (pair & 63)
 }
 
@@ -111,8 +144,8 @@ func (x *index) findLong(text string, found func(int, *form)) {
 		if word, bit := pairBit(text[i:]); x.pairs[word]&bit == 0 {
 			continue
 		}
-		for _, f := range x.long[text[i:i+shortLength]] {
-			if strings.HasPrefix(text[i:], f.text) {
+		for _, f := range x.long[prefixOf(text[i:])] {
+			if f.starts(text[i:]) {
 				found(i, f)
 			}
 		}

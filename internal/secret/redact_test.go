@@ -55,6 +55,10 @@ var _ = Describe("Redact", func() {
 		Entry("a value stored with a line break", "hunter22\n", "hunter22"),
 		Entry("base64 of that line break too", "hunter22\n", "aHVudGVyMjIK"),
 		Entry("base64 in a query", "a?>>b?>>c", url.QueryEscape(base64.StdEncoding.EncodeToString([]byte("a?>>b?>>c")))),
+		Entry("hexadecimal, in either case", "jolly?", "6a6F6C6c793f"),
+		Entry("a long value in capitals", "tok_live_9f2c", "TOK_LIVE_9F2C"),
+		Entry("one in any case, and escaped", "Ann.Lee@example.com", "ann.lee%40Example.COM"),
+		Entry("one that is not ASCII", "Żółć-gęślą", "ŻÓŁĆ-GĘŚLĄ"),
 		Entry("a secret that overlaps itself", "abababab", "abababababab"),
 	)
 
@@ -74,6 +78,8 @@ var _ = Describe("Redact", func() {
 		Entry("goes in text without spaces", "4711", "密码是4711。", "密码是"+mark+"。"),
 		Entry("goes in base64", "e2", "ZTI=", mark),
 		Entry("stays in placeholders", "id", "{{run.id}} {{vars.id}} id", "{{run.id}} {{vars.id}} "+mark),
+		Entry("stays in another case", "Password", "password, PASSWORD", "password, PASSWORD"),
+		Entry("stays in hexadecimal", "e2", "id 6532", "id 6532"),
 		Entry("stays if it is one character", "a", "a cat", "a cat"),
 		Entry("stays if it is blank", " \n", "a \n b", "a \n b"),
 	)
