@@ -125,10 +125,15 @@ type Environment struct {
 type HeaderValue string
 
 // Network describes how to reach the outside from where tests run.
+//
+// +kubebuilder:validation:XValidation:rule="!has(self.proxyLogin) || has(self.proxy)",message="proxyLogin needs a proxy"
 type Network struct {
 	// Proxy is the address of an HTTP proxy, such as http://proxy.example.com:3128.
 	// +optional
 	Proxy URL `json:"proxy,omitempty"`
+	// ProxyLogin is for a proxy that asks for a user name and a password.
+	// +optional
+	ProxyLogin *ProxyLogin `json:"proxyLogin,omitempty"`
 	// NoProxy lists the hosts, domain suffixes (.svc) and CIDR ranges that are reached directly.
 	// +listType=set
 	// +kubebuilder:validation:MaxItems=50
@@ -138,6 +143,12 @@ type Network struct {
 	// CABundle holds PEM certificates to trust besides the system's.
 	// +optional
 	CABundle *CABundle `json:"caBundle,omitempty"`
+}
+
+// ProxyLogin says where a proxy's credentials are kept.
+type ProxyLogin struct {
+	// SecretKeyRef selects the text user:password, which is sent with Basic authentication.
+	SecretKeyRef KeyRef `json:"secretKeyRef"`
 }
 
 // CABundle says where certificates are kept.

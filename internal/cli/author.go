@@ -82,13 +82,11 @@ func (d *drafting) guard(baseURL string) (*fence.Guard, error) {
 	for _, host := range d.folder.Project.Spec.AllowedHosts {
 		config.AllowedHosts = append(config.AllowedHosts, string(host))
 	}
-	if network := d.folder.Project.Spec.Network; network != nil {
-		config.Proxy, config.NoProxy = string(network.Proxy), network.NoProxy
-		if network.CABundle != nil {
-			config.CABundle, _ = d.folder.Manifests.Value(plan.SourceOf(plan.FromConfigMap, network.CABundle.ConfigMapKeyRef))
-		}
-	}
-	guard, err := fence.New(config)
+	// What the folder does not hold may be needed only in the cluster.
+	guard, err := plan.NetworkOf(d.folder.Project).Guard(config, func(source plan.Source) ([]byte, error) {
+		value, _ := d.folder.Manifests.Value(source)
+		return value, nil
+	})
 	if err == nil {
 		d.guards = append(d.guards, guard)
 	}

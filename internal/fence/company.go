@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"crypto/tls"
+	"encoding/base64"
 	"fmt"
 	"io"
 	"net"
@@ -16,6 +17,7 @@ import (
 	"golang.org/x/net/http/httpproxy"
 
 	"assay.dev/assay/internal/result"
+	"assay.dev/assay/internal/secret"
 )
 
 // lookupPatience bounds the look-up of a destination. Behind a proxy, outside names often get no answer.
@@ -23,25 +25,39 @@ const lookupPatience = 2 * time.Second
 
 // companyProxy is the project's network.proxy.
 type companyProxy struct {
-	url    *url.URL
-	choose func(*url.URL) (*url.URL, error)
-	dialer *dialer
-	trust  *tls.Config
+	url *url.URL
+	// authorization is empty for a proxy that asks for no login.
+	authorization string
+	choose        func(*url.URL) (*url.URL, error)
+	dialer        *dialer
+	trust         *tls.Config
 	// unresolved holds the names that got no answer, so that each is waited for once.
 	unresolved sync.Map
 }
 
 // newCompanyProxy returns nil if config sets no proxy. The environment is never read.
-func newCompanyProxy(config Config, d *dialer, trust *tls.Config) (*companyProxy, error) {
+func newCompanyProxy(config Config, secrets *secret.Vault, d *dialer, trust *tls.Config) (*companyProxy, error) {
 	if config.Proxy == "" {
 		return nil, nil
 	}
 	address, err := url.Parse(config.Proxy)
 	if err != nil || !isWeb(address) || address.User != nil {
-		return nil, result.Error(result.ReasonInvalidSpec, "network.proxy cannot be used: write an address such as http://proxy.example.com:3128, with no user name.")
+		return nil, result.Error(result.ReasonInvalidSpec, "network.proxy cannot be used: write an address such as http://proxy.example.com:3128, and put any user name and password in network.proxyLogin.")
+	}
+	// A Secret made from a file often ends in a line break.
+	login := strings.TrimRight(string(config.ProxyLogin), "\r\n")
+	authorization := ""
+	if login != "" {
+		_, password, found := strings.Cut(login, ":")
+		if !found {
+			return nil, result.Error(result.ReasonInvalidSpec, "network.proxyLogin cannot be used: store it as user:password.")
+		}
+		secrets.Hide(login)
+		secrets.Hide(password)
+		authorization = "Basic " + base64.StdEncoding.EncodeToString([]byte(login))
 	}
 	rules := httpproxy.Config{HTTPProxy: config.Proxy, HTTPSProxy: config.Proxy, NoProxy: strings.Join(config.NoProxy, ",")}
-	return &companyProxy{url: address, choose: rules.ProxyFunc(), dialer: d, trust: trust}, nil
+	return &companyProxy{url: address, authorization: authorization, choose: rules.ProxyFunc(), dialer: d, trust: trust}, nil
 }
 
 // carries reports whether the way to an endpoint leads through the proxy. That to loopback never does.
@@ -118,6 +134,7 @@ func (p *companyProxy) tunnel(ctx context.Context, to endpoint, named bool) (net
 
 func (p *companyProxy) connect(conn net.Conn, to endpoint) error {
 	request := &http.Request{Method: http.MethodConnect, URL: &url.URL{Opaque: to.String()}, Host: to.String(), Header: http.Header{}}
+	p.signIn(request)
 	if err := request.Write(conn); err != nil {
 		return p.unavailable(err)
 	}
@@ -136,11 +153,22 @@ func (p *companyProxy) connect(conn net.Conn, to endpoint) error {
 	}
 }
 
+// signIn is only for a request that the proxy itself will read.
+func (p *companyProxy) signIn(request *http.Request) {
+	if p.authorization != "" {
+		request.Header.Set("Proxy-Authorization", p.authorization)
+	}
+}
+
 func (p *companyProxy) unavailable(cause error) error {
 	return result.Transient(result.ReasonProxyUnavailable, "The proxy %s could not be used (%v): check network.proxy.", p.url.Host, cause)
 }
 
 func (p *companyProxy) declined(status int, to endpoint) error {
+	remedy := "have it allow that"
+	if status == http.StatusProxyAuthRequired {
+		remedy = "give network.proxyLogin a user name and password that it takes with Basic authentication"
+	}
 	return result.Error(result.ReasonProxyUnavailable,
-		"The proxy %s answered %d for %s: have it allow that without a password, or list the host under network.noProxy.", p.url.Host, status, to)
+		"The proxy %s answered %d for %s: %s, or list the host under network.noProxy.", p.url.Host, status, to, remedy)
 }

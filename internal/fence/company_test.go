@@ -13,11 +13,13 @@ import (
 	"assay.dev/assay/internal/result"
 )
 
+const login, encodedLogin = "ci:open:sesame", "Y2k6b3BlbjpzZXNhbWU="
+
 // companyStandIn is a proxy that wants a password for the payment page, and tells asked of each destination.
 func companyStandIn(w *world, asked chan<- string) http.HandlerFunc {
 	return func(rw http.ResponseWriter, r *http.Request) {
 		asked <- r.Method + " " + r.Host
-		if strings.HasPrefix(r.Host, pay) {
+		if strings.HasPrefix(r.Host, pay) && r.Header.Get("Proxy-Authorization") != "Basic "+encodedLogin {
 			rw.WriteHeader(http.StatusProxyAuthRequired)
 			return
 		}
@@ -81,6 +83,24 @@ var _ = Describe("behind a company proxy", func() {
 		Entry(nil, "http://wiki.corp", "private address"),
 		Entry(nil, "http://"+shop+":8080", "always refused"),
 	)
+
+	It("signs in to it and to nobody else, and hides the password", func() {
+		w.HandleFunc("/headers", func(rw http.ResponseWriter, r *http.Request) {
+			_, _ = io.WriteString(rw, r.Header.Get("Proxy-Authorization"))
+		})
+		config.ProxyLogin, config.NoProxy = []byte(login+"\n"), []string{shop}
+		p := w.page(config)
+		Expect(p.send("http://"+pay, "")).To(Succeed())
+		for _, host := range []string{pay, shop} {
+			Expect(p.guard.Client().Get("https://" + host + "/headers")).To(And(HaveHTTPStatus(http.StatusOK), HaveHTTPBody("")))
+		}
+		Expect(p.guard.secrets.Redact("open:sesame " + encodedLogin)).To(Equal("[redacted] [redacted]"))
+
+		config.ProxyLogin = []byte("ci:wrong")
+		Expect(w.page(config).send("https://"+pay, "")).To(beVerdict(api.PhaseError, result.ReasonProxyUnavailable, "network.proxyLogin"))
+		config.ProxyLogin = []byte("sesame")
+		Expect(New(config)).Error().To(beVerdict(api.PhaseError, result.ReasonInvalidSpec, "user:password"))
+	})
 
 	It("reaches directly what noProxy lists", func() {
 		config.NoProxy = []string{".example.com"}

@@ -24,6 +24,8 @@ type Config struct {
 	// Proxy is the company proxy, and NoProxy what is reached without it.
 	Proxy   string
 	NoProxy []string
+	// ProxyLogin is user:password, or empty.
+	ProxyLogin []byte
 	// CABundle holds PEM certificates to trust besides the system's.
 	CABundle []byte
 	// Refused lists each host:port that nothing may reach: the API server, the gateway, Chrome's port.
@@ -73,7 +75,7 @@ func New(config Config) (*Guard, error) {
 	if g.dialer, err = newDialer(config.Refused); err != nil {
 		return nil, err
 	}
-	company, err := newCompanyProxy(config, g.dialer, trust)
+	company, err := newCompanyProxy(config, g.secrets, g.dialer, trust)
 	if err != nil {
 		return nil, err
 	}

@@ -91,7 +91,7 @@ var _ = Describe("a guard", func() {
 	},
 		Entry(nil, Config{BaseURL: "shop.test"}, result.ReasonInvalidSpec, "base URL"),
 		Entry(nil, Config{Proxy: "socks5://proxy.test"}, result.ReasonInvalidSpec, "network.proxy"),
-		Entry(nil, Config{Proxy: "http://u:p@proxy.test"}, result.ReasonInvalidSpec, "no user name"),
+		Entry(nil, Config{Proxy: "http://u:p@proxy.test"}, result.ReasonInvalidSpec, "network.proxyLogin"),
 		Entry(nil, Config{CABundle: []byte("text")}, result.ReasonInvalidSpec, "no certificate"),
 		Entry(nil, Config{Refused: []string{"gateway"}}, result.ReasonInternalError, "host:port"),
 		Entry(nil, Config{Headers: map[string]string{"host": "x"}}, result.ReasonInvalidSpec, "cannot set"),

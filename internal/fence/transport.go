@@ -67,6 +67,9 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 		}
 		return nil, err
 	}
+	// The caller's request may follow a redirect to a host that is reached directly.
+	request = request.Clone(request.Context())
+	t.company.signIn(request)
 	response, err := t.forwarded.RoundTrip(request)
 	if err == nil && response.StatusCode == http.StatusProxyAuthRequired {
 		_ = response.Body.Close()

@@ -17,7 +17,6 @@ import (
 	api "assay.dev/assay/api/v1alpha1"
 	"assay.dev/assay/internal/fence"
 	"assay.dev/assay/internal/plan"
-	"assay.dev/assay/internal/secret"
 )
 
 const (
@@ -128,15 +127,9 @@ func newPost(ctx context.Context, address string, body []byte) (*http.Request, e
 }
 
 // post goes through the project's proxy and the fence's address checks.
-func (s Sender) post(project *api.Project, request *http.Request, read Read) (err error) {
-	network := plan.NetworkOf(project)
-	config := fence.Config{BaseURL: string(project.Spec.BaseURL), Secrets: secret.New(), Proxy: network.Proxy, NoProxy: network.NoProxy, Refused: s.Refused}
-	if network.CABundle != nil {
-		if config.CABundle, err = read(request.Context(), *network.CABundle); err != nil {
-			return err
-		}
-	}
-	guard, err := fence.New(config)
+func (s Sender) post(project *api.Project, request *http.Request, read Read) error {
+	guard, err := plan.NetworkOf(project).Guard(fence.Config{BaseURL: string(project.Spec.BaseURL), Refused: s.Refused},
+		func(source plan.Source) ([]byte, error) { return read(request.Context(), source) })
 	if err != nil {
 		return err
 	}

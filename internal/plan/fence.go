@@ -10,6 +10,7 @@ import (
 
 	api "assay.dev/assay/api/v1alpha1"
 	"assay.dev/assay/internal/fence"
+	"assay.dev/assay/internal/result"
 )
 
 // EnvironmentOf finds a project's environment. With no name it is empty, which means the project's own settings.
@@ -68,10 +69,29 @@ func (b *builder) addFence(p *Plan) error {
 func NetworkOf(project *api.Project) Network {
 	written := cmp.Or(project.Spec.Network, &api.Network{})
 	network := Network{Proxy: string(written.Proxy), NoProxy: written.NoProxy}
+	if written.ProxyLogin != nil {
+		network.ProxyLogin = new(SourceOf(FromSecret, written.ProxyLogin.SecretKeyRef))
+	}
 	if written.CABundle != nil {
 		network.CABundle = new(SourceOf(FromConfigMap, written.CABundle.ConfigMapKeyRef))
 	}
 	return network
+}
+
+// Guard returns the guard for config on this network. Its errors are result.Verdicts.
+func (n Network) Guard(config fence.Config, read func(Source) ([]byte, error)) (guard *fence.Guard, err error) {
+	config.Proxy, config.NoProxy = n.Proxy, n.NoProxy
+	if n.ProxyLogin != nil {
+		if config.ProxyLogin, err = read(*n.ProxyLogin); err != nil {
+			return nil, result.Error(result.ReasonSecretMissing, "The project's proxyLogin is missing: %v.", err)
+		}
+	}
+	if n.CABundle != nil {
+		if config.CABundle, err = read(*n.CABundle); err != nil {
+			return nil, result.Error(result.ReasonFileMissing, "The project's caBundle is missing: %v.", err)
+		}
+	}
+	return fence.New(config)
 }
 
 // addOwnFence gives a test without a project the hosts of its own URLs.

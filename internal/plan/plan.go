@@ -80,9 +80,10 @@ type Plan struct {
 
 // Network is the way out, for the browser and every HTTP client.
 type Network struct {
-	Proxy    string   `json:"proxy,omitempty"`
-	NoProxy  []string `json:"noProxy,omitempty"`
-	CABundle *Source  `json:"caBundle,omitempty"`
+	Proxy      string   `json:"proxy,omitempty"`
+	ProxyLogin *Source  `json:"proxyLogin,omitempty"`
+	NoProxy    []string `json:"noProxy,omitempty"`
+	CABundle   *Source  `json:"caBundle,omitempty"`
 }
 
 // SourceKind is where a value is kept.

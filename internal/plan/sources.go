@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -29,6 +30,7 @@ func (p *Plan) Sources() []Source {
 	if p.Eval != nil {
 		add(p.Eval.Source)
 	}
+	add(p.Network.ProxyLogin)
 	add(p.Network.CABundle)
 	if p.UsesModel {
 		add(KeyOf(p.Model))
@@ -60,7 +62,7 @@ func (b *builder) addSecretsIn(p *Plan, text string) error {
 	declared := slices.Concat(b.environment.Secrets, b.project.Spec.Secrets)
 	for _, placeholder := range secret.Placeholders(text) {
 		name := placeholder.Name
-		if placeholder.Space != "secrets" && placeholder.Space != "totp" ||
+		if placeholder.Space != secret.SpaceSecrets && placeholder.Space != secret.SpaceTOTP ||
 			slices.ContainsFunc(p.Secrets, func(s Secret) bool { return s.Name == name }) {
 			continue
 		}
@@ -142,8 +144,8 @@ func (b *builder) addCapture(ctx context.Context, p *Plan, login api.Login) erro
 	if err != nil {
 		return err
 	}
-	if project == nil || project.Name != b.project.Name || test.Spec.Login != "" {
-		return invalid("%s cannot capture the login %q: it must belong to %s and use no login itself.", test.Ref(), login.Name, b.project.Ref())
+	if project == nil || project.Name != b.project.Name || test.Spec.Login != "" || cmp.Or(test.Spec.Kind, api.TestKindUI) != api.TestKindUI {
+		return invalid("%s cannot capture the login %q: it must be a ui test of %s that uses no login itself.", test.Ref(), login.Name, b.project.Ref())
 	}
 	capture, err := b.build(test)
 	if err != nil {

@@ -28,16 +28,9 @@ func (w *worker) newEnv() (engines.Env, error) {
 		return engines.Env{}, err
 	}
 	w.log = vault.Logger(w.log)
-	config := fence.Config{
-		BaseURL: p.BaseURL, AllowedHosts: p.AllowedHosts, Headers: p.Headers, RunID: p.RunID, Secrets: vault,
-		Proxy: p.Network.Proxy, NoProxy: p.Network.NoProxy, Refused: w.Refused,
-	}
-	if p.Network.CABundle != nil {
-		if config.CABundle, err = w.Read(*p.Network.CABundle); err != nil {
-			return engines.Env{}, result.Error(result.ReasonFileMissing, "The project's caBundle is missing: %v.", err)
-		}
-	}
-	guard, err := fence.New(config)
+	guard, err := p.Network.Guard(fence.Config{
+		BaseURL: p.BaseURL, AllowedHosts: p.AllowedHosts, Headers: p.Headers, RunID: p.RunID, Secrets: vault, Refused: w.Refused,
+	}, w.Read)
 	if err != nil {
 		return engines.Env{}, err
 	}

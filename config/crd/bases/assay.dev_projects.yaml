@@ -729,7 +729,38 @@ spec:
                     - message: write a full address such as https://shop.example.com,
                         with no user name, query or fragment
                       rule: self.matches('^https?://[^/?#@{} ]+(/[^?# ]*)?$')
+                  proxyLogin:
+                    description: ProxyLogin is for a proxy that asks for a user name
+                      and a password.
+                    properties:
+                      secretKeyRef:
+                        description: SecretKeyRef selects the text user:password,
+                          which is sent with Basic authentication.
+                        properties:
+                          key:
+                            description: Key within its data.
+                            maxLength: 253
+                            pattern: ^[.]?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$
+                            type: string
+                          name:
+                            description: Name of the Secret or ConfigMap.
+                            maxLength: 253
+                            type: string
+                            x-kubernetes-validations:
+                            - message: 'write the resource''s metadata.name: lower-case
+                                letters, digits, dashes and dots'
+                              rule: self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
+                        required:
+                        - key
+                        - name
+                        type: object
+                    required:
+                    - secretKeyRef
+                    type: object
                 type: object
+                x-kubernetes-validations:
+                - message: proxyLogin needs a proxy
+                  rule: '!has(self.proxyLogin) || has(self.proxy)'
               notifications:
                 description: Notifications say where verdicts are sent.
                 items:

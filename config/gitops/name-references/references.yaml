@@ -12,6 +12,7 @@ nameReference:
       - {group: assay.dev, kind: Project, path: spec/notifications/slack/urlSecretRef/name}
       - {group: assay.dev, kind: Project, path: spec/notifications/webhook/signingSecretRef/name}
       - {group: assay.dev, kind: Project, path: spec/webhook/secretKeyRef/name}
+      - {group: assay.dev, kind: Project, path: spec/network/proxyLogin/secretKeyRef/name}
   - kind: ConfigMap
     version: v1
     fieldSpecs:
