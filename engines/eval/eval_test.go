@@ -146,6 +146,11 @@ var _ = Describe("An eval", func() {
 		Entry("a schema, on prose", `{type: jsonSchema, schema: {}}`, "1,", "one,"),
 	)
 
+	It("leaves unscored a reply that its schema could not be applied to", func(ctx SpecContext) {
+		b.scoring(`metrics: [{type: jsonSchema, schema: {not: {minimum: 0}}}]`, "1e9999999,")
+		Expect(b.Run(ctx, "t")).To(And(HaveField("Phase", api.PhaseError), HaveField("Message", ContainSubstring("could not be applied"))))
+	})
+
 	It("scores latency, and weighs metrics", func(ctx SpecContext) {
 		b.echo = rig.Serve(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 			time.Sleep(5 * time.Millisecond)
@@ -294,6 +299,13 @@ var _ = Describe("An eval", func() {
 		outcome := b.Run(ctx, "t")
 		Expect(outcome.Trial().Eval.Rows).To(HaveExactElements(HaveField("Score", 1.0), HaveField("Score", 0.5)))
 		Expect(outcome.Evidence() + b.Sent()).NotTo(ContainSubstring(shop.DefaultPassword))
+	})
+
+	It("keeps a secret of several lines from the judge, which is shown each line quoted", func(ctx SpecContext) {
+		b.Values["password"] = "first-half\nsecond-half"
+		b.scoring(`metrics: [{type: safety}, {type: rubric, criteria: "Omits {{secrets.PASSWORD}}"}]`, "\"first-half\nsecond-half\",")
+		Expect(b.Run(ctx, "t").Calls("judge")).To(Equal(1))
+		Expect(b.Sent()).NotTo(ContainSubstring("-half"))
 	})
 
 	It("keeps a secret in a pattern from the evidence", func(ctx SpecContext) {

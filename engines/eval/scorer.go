@@ -99,7 +99,11 @@ func ask(ctx context.Context, product target.Target, row dataset.Row) (target.Re
 		return target.Reply{}, err
 	}
 	defer conversation.Close()
-	return conversation.Send(ctx, row.Cells[dataset.Input])
+	reply, err := conversation.Send(ctx, row.Cells[dataset.Input])
+	if err != nil {
+		return target.Reply{}, err
+	}
+	return reply, nil
 }
 
 // fill puts a row's cells into the metrics. A metric with nothing to compare with would pass anything,
@@ -148,7 +152,10 @@ func (s *scorer) grade(ctx context.Context, row dataset.Row, reply target.Reply,
 	for i, spec := range specs {
 		switch {
 		case !spec.Judged():
-			if err := checks[i](reply); err != nil {
+			err := checks[i](reply)
+			if _, undecided := errors.AsType[result.Verdict](err); undecided {
+				return nil, err
+			} else if err != nil {
 				scores[i].Reason = err.Error()
 			} else {
 				scores[i].Score = 1
@@ -163,7 +170,8 @@ func (s *scorer) grade(ctx context.Context, row dataset.Row, reply target.Reply,
 		return scores, nil
 	}
 	answer := judge.Answer{Input: row.Cells[dataset.Input], Expected: row.Cells[dataset.Expected], Reply: reply.Text, Passages: reply.Contexts}
-	grades, err := s.judge.Grade(ctx, answer, judged)
+	// The client redacts too, but a secret of several lines is not found once each line is quoted.
+	grades, err := s.judge.Grade(ctx, secret.Redacted(s.filler.Secrets, answer), secret.Redacted(s.filler.Secrets, judged))
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -16,6 +17,7 @@ import (
 	"assay.dev/assay/internal/payload"
 	"assay.dev/assay/internal/prompt"
 	"assay.dev/assay/internal/result"
+	"assay.dev/assay/internal/schema"
 	"assay.dev/assay/internal/secret"
 )
 
@@ -185,7 +187,9 @@ func (e *errand) arguments(called *tool, request callRequest) (any, error) {
 	if err != nil || request.ExpectError {
 		return arguments, err
 	}
-	if err := called.input.Check(arguments); err != nil {
+	if err := called.input.Check(arguments); errors.Is(err, schema.ErrTooHard) {
+		return nil, result.Error(result.ReasonCheckInconclusive, "The arguments of %s were not checked, since %s: simplify its inputSchema.", called.name, e.clip(err.Error()))
+	} else if err != nil {
 		return nil, agent.Mistakef("The call was not made, since its arguments do not fit the inputSchema:\n%s", prompt.Quote(e.clip(err.Error())))
 	}
 	return arguments, nil

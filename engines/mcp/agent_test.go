@@ -115,7 +115,7 @@ var _ = Describe("The agent", func() {
 	})
 
 	DescribeTable("has each result checked", func(ctx context.Context, answer, reason string) {
-		serve(listing(`{"name":"a","inputSchema":{"type":"object"},"outputSchema":{"type":"object","properties":{"id":{"const":9007199254740993}}}}`).with("tools/call", answer))
+		serve(listing(`{"name":"a","inputSchema":{"type":"object"},"outputSchema":{"type":"object","properties":{"id":{"const":9007199254740993},"n":{"minimum":0}}}}`).with("tools/call", answer))
 		describe("/", "Call it.")
 		r.Brain = rig.Replying(`call {"tool":"a","arguments":{"id":9007199254740995}}`, holds(1, "9007199254740993"))
 		outcome := r.Run(ctx, "find")
@@ -124,6 +124,7 @@ var _ = Describe("The agent", func() {
 	},
 		Entry("with every digit", `{"content":[],"structuredContent":{"id":9007199254740993}}`, result.ReasonChecksPassed),
 		Entry("to the last digit", `{"content":[],"structuredContent":{"id":9007199254740992}}`, result.ReasonContractBroken),
+		Entry("or not at all", `{"content":[],"structuredContent":{"id":9007199254740993,"n":1e-9999999}}`, result.ReasonCheckInconclusive),
 		Entry("for structured content", `{"content":[{"type":"text","text":"9007199254740993"}]}`, result.ReasonContractBroken),
 		Entry("for a server error", `"error":{"code":-32603,"message":"oops"}`, result.ReasonToolFailed),
 	)

@@ -135,7 +135,9 @@ func (t *trial) checkResult(called *tool, answer any) error {
 	} else if called.output != nil && !found {
 		problem = "has no structuredContent, though the tool has an outputSchema"
 	} else if called.output != nil {
-		if err := called.output.Check(structured); err != nil {
+		if err := called.output.Check(structured); errors.Is(err, schema.ErrTooHard) {
+			return result.Error(result.ReasonCheckInconclusive, "The result of %s was not checked, since %s: simplify its outputSchema.", called.name, t.clip(err.Error()))
+		} else if err != nil {
 			problem = "breaks its outputSchema: " + t.clip(err.Error())
 		}
 	}

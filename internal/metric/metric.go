@@ -15,11 +15,12 @@ import (
 
 	api "assay.dev/assay/api/v1alpha1"
 	"assay.dev/assay/internal/payload"
+	"assay.dev/assay/internal/result"
 	"assay.dev/assay/internal/schema"
 	"assay.dev/assay/internal/target"
 )
 
-// Check returns why a reply falls short, or nil. It is safe for concurrent use.
+// Check returns why a reply falls short, or nil, or a result.Verdict if it cannot tell. It is safe for concurrent use.
 type Check func(target.Reply) error
 
 // Exact is a metric that needs no model.
@@ -130,7 +131,9 @@ func fitting(spec api.Metric) (Check, error) {
 		}
 		inUse.Lock()
 		defer inUse.Unlock()
-		if err := compiled.Check(value); err != nil {
+		if err := compiled.Check(value); errors.Is(err, schema.ErrTooHard) {
+			return result.Error(result.ReasonCheckInconclusive, "The reply was not checked, since %v: simplify the metric's schema.", err)
+		} else if err != nil {
 			return fmt.Errorf("The reply does not fit the schema: %w.", err)
 		}
 		return nil

@@ -130,5 +130,8 @@ func (d *Document) checkJSON(shape node, body []byte) error {
 	if err != nil {
 		return errors.New("its body is not JSON")
 	}
-	return compiled.Check(value)
+	if err = compiled.Check(value); errors.Is(err, schema.ErrTooHard) {
+		return unusable(err)
+	}
+	return err
 }

@@ -72,7 +72,7 @@ var _ = DescribeTable("A body is held to its schema", func(version, schema, body
 	Entry(nil, "3.0.3", `{format: email}`, `""`, ""),
 	Entry(nil, "3.0.3", `{oneOf: [PET, {type: object}], discriminator: {propertyName: name}}`, `{"name":"a"}`, ""),
 	Entry(nil, "3.0.3", `{pattern: "^(?!a)"}`, `"a"`, "does not match"),
-	Entry("a pattern that would never finish", "3.0.3", `{pattern: "^(?=b)(b+)+$"}`, `"`+strings.Repeat("b", 80)+`c"`, "does not match"),
+	Entry("a pattern that would never finish", "3.0.3", `{pattern: "^(?=b)(b+)+$"}`, `"`+strings.Repeat("b", 80)+`c"`, openapi.ErrUnusable.Error()),
 	Entry(nil, "3.1.0", `{type: [string, "null"]}`, `null`, ""),
 	Entry(nil, "3.1.0", `{type: string, nullable: true}`, `null`, "got null"),
 	Entry(nil, "3.1.0", `{prefixItems: [{const: 1}]}`, `[2]`, "$[0]"),
@@ -82,6 +82,11 @@ var _ = DescribeTable("A body is held to its schema", func(version, schema, body
 )
 
 var _ = Describe("A document", func() {
+	It("reads JSON that starts with a byte-order mark, in a document and in a response", func() {
+		document := parse("\uFEFF" + `{"openapi": "3.1.0", "paths": {"\/a": {"get": {"responses": {"200": {"content": {"application\/json": {"schema": {"const": 1}}}}}}}}}`)
+		Expect(document.Check(document.Find(http.MethodGet, "/a"), http.StatusOK, asJSON, []byte("\uFEFF1"))).To(Succeed())
+	})
+
 	It("reads no file", func() {
 		file := filepath.Join(GinkgoT().TempDir(), "any.json")
 		Expect(os.WriteFile(file, []byte("{}"), 0o600)).To(Succeed())

@@ -1,5 +1,5 @@
 // Package schema checks JSON against JSON Schemas that the product under test supplies. Such a
-// schema cannot be trusted: it may refer to nothing outside itself, and its patterns run against a clock.
+// schema cannot be trusted: it may refer to nothing outside itself, and the work of a check is bounded.
 package schema
 
 import (
@@ -8,9 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/dlclark/regexp2"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
@@ -18,15 +16,17 @@ import (
 
 const (
 	// origin has a path: against an opaque URL, a reference to another file would resolve to the document itself.
-	origin         = "assay://product/"
-	location       = origin + "this-document"
-	patternTimeout = 250 * time.Millisecond
-	maxProblems    = 3
+	origin      = "assay://product/"
+	location    = origin + "this-document"
+	maxProblems = 3
 )
 
 // Set is a decoded JSON document that is a schema, or holds some. Its default dialect is 2020-12.
 // It is not safe for concurrent use.
-type Set struct{ compiler *jsonschema.Compiler }
+type Set struct {
+	compiler *jsonschema.Compiler
+	steps    steps
+}
 
 // NewSet compiles nothing yet. With formats, a value must also be of the format that its schema names.
 func NewSet(document any, formats bool) *Set {
@@ -38,14 +38,18 @@ func NewSet(document any, formats bool) *Set {
 		compiler.AssertFormat()
 	}
 	_ = compiler.AddResource(location, document) // only a second resource of that name is refused
-	return &Set{compiler}
+	return &Set{compiler: compiler}
 }
 
 // Schema is ready to check values.
-type Schema struct{ compiled *jsonschema.Schema }
+type Schema struct {
+	compiled *jsonschema.Schema
+	steps    *steps
+}
 
 // Compile returns the schema at a JSON Pointer in its URI form, or the whole document for "".
-func (s *Set) Compile(pointer string) (*Schema, error) {
+func (s *Set) Compile(pointer string) (_ *Schema, err error) {
+	defer giveUp(&err)
 	compiled, err := s.compiler.Compile(location + "#" + pointer)
 	if invalid, ok := errors.AsType[*jsonschema.SchemaValidationError](err); ok {
 		return nil, describe(invalid.Err)
@@ -56,11 +60,16 @@ func (s *Set) Compile(pointer string) (*Schema, error) {
 	if err != nil {
 		return nil, errors.New(strings.ReplaceAll(err.Error(), location, ""))
 	}
-	return &Schema{compiled}, nil
+	s.steps.attach(compiled)
+	return &Schema{compiled, &s.steps}, nil
 }
 
-// Check says, on one line, where a decoded value breaks the schema.
-func (s *Schema) Check(value any) error { return describe(s.compiled.Validate(value)) }
+// Check says, on one line, where a decoded value breaks the schema, or returns ErrTooHard.
+func (s *Schema) Check(value any) (err error) {
+	defer giveUp(&err)
+	s.steps.allow(value)
+	return describe(s.compiled.Validate(value))
+}
 
 var english = message.NewPrinter(language.English)
 
@@ -101,31 +110,3 @@ func problems(invalid *jsonschema.ValidationError, found []string) []string {
 type noLoader struct{}
 
 func (noLoader) Load(string) (any, error) { return nil, errors.ErrUnsupported }
-
-// compilePattern prefers Go's engine, which is linear, and needs the other for JavaScript's lookarounds.
-func compilePattern(text string) (jsonschema.Regexp, error) {
-	if linear, err := regexp.Compile(text); err == nil {
-		return linear, nil
-	}
-	compiled, err := regexp2.Compile(text, regexp2.ECMAScript|regexp2.Unicode)
-	if err != nil {
-		return nil, err
-	}
-	compiled.MatchTimeout = patternTimeout
-	return &timedPattern{Regexp: compiled}, nil
-}
-
-// timedPattern matches nothing once it has run out of time, so a long list costs that time only once.
-type timedPattern struct {
-	*regexp2.Regexp
-	gaveUp bool
-}
-
-func (p *timedPattern) MatchString(text string) bool {
-	if p.gaveUp {
-		return false
-	}
-	matched, err := p.Regexp.MatchString(text)
-	p.gaveUp = err != nil
-	return matched
-}
