@@ -15,7 +15,7 @@ import (
 // Endpoint is all that an adapter may use to reach its model: none reads the environment or retries.
 type Endpoint struct {
 	Model, BaseURL, Key string
-	// HTTP turns an error status into a *Failure, so that no SDK's own error type is needed.
+	// HTTP turns an error status into a *Failure, so that no SDK's own error type is needed, and bounds replies.
 	HTTP *http.Client
 }
 

@@ -7,58 +7,56 @@ import (
 	"errors"
 	"net/http"
 
-	sdk "github.com/openai/openai-go/v3"
 	"github.com/tidwall/gjson"
 
 	"assay.dev/assay/internal/model"
 	"assay.dev/assay/internal/model/adapter"
 )
 
-func decode(answer *sdk.ChatCompletion) (model.Reply, error) {
-	if answer == nil {
-		return model.Reply{}, errors.New("it is empty")
+// decode reads by path, since servers differ in the types of fields: arguments may be text or an object.
+func decode(body []byte) (model.Reply, error) {
+	if !json.Valid(body) {
+		return model.Reply{}, errors.New("it is not JSON")
 	}
-	reply := model.Reply{InputTokens: answer.Usage.PromptTokens, OutputTokens: answer.Usage.CompletionTokens}
+	answer := gjson.ParseBytes(body)
+	reply := model.Reply{InputTokens: answer.Get("usage.prompt_tokens").Int(), OutputTokens: answer.Get("usage.completion_tokens").Int()}
+	choice := answer.Get("choices.0")
 	// OpenRouter has already sent 200 when the model behind it fails.
-	for _, path := range []string{"error", "choices.0.error"} {
-		if problem := gjson.Get(answer.RawJSON(), path); problem.IsObject() {
+	for _, problem := range []gjson.Result{answer.Get("error"), choice.Get("error")} {
+		if problem.IsObject() {
 			return reply, &adapter.Failure{Status: cmp.Or(int(problem.Get("code").Int()), http.StatusBadGateway), Body: problem.Raw}
 		}
 	}
-	if len(answer.Choices) == 0 {
+	if !choice.IsObject() {
 		return reply, errors.New("it has no choices")
 	}
-	choice := answer.Choices[0]
-	reply.Message, reply.Truncated = decodeMessage(choice.Message), choice.FinishReason == "length"
-	if choice.Message.Refusal != "" || choice.FinishReason == "content_filter" {
-		return reply, adapter.Declined(cmp.Or(choice.Message.Refusal, choice.FinishReason))
+	finish, refusal := choice.Get("finish_reason").Str, choice.Get("message.refusal").Str
+	reply.Message, reply.Truncated = decodeMessage(choice.Get("message")), finish == "length"
+	if refusal != "" || finish == "content_filter" {
+		return reply, adapter.Declined(cmp.Or(refusal, finish))
 	}
 	return reply, nil
 }
 
-func decodeMessage(answer sdk.ChatCompletionMessage) model.Message {
-	message := model.Message{Text: answer.Content}
-	for _, call := range answer.ToolCalls {
+func decodeMessage(answer gjson.Result) model.Message {
+	message, calls := model.Message{Text: answer.Get("content").Str}, answer.Get("tool_calls").Array()
+	for _, call := range calls {
 		message.Calls = append(message.Calls, model.ToolCall{
-			ID: cmp.Or(call.ID, rand.Text()), Name: call.Function.Name, Arguments: adapter.Arguments(call.Function.Arguments),
+			ID: cmp.Or(call.Get("id").String(), rand.Text()), Name: call.Get("function.name").Str, Arguments: adapter.Arguments(call.Get("function.arguments").String()),
 		})
 	}
-	// Servers want their signed reasoning back, but Groq refuses the rest of its own reply.
 	native := assistantTurn(message)
-	native.SetExtraFields(pick(answer.RawJSON(), "reasoning_details", "reasoning_content"))
-	for i, call := range answer.ToolCalls {
-		native.ToolCalls[i].OfFunction.SetExtraFields(pick(call.RawJSON(), "extra_content"))
+	native.ReasoningDetails, native.ReasoningContent = verbatim(answer.Get("reasoning_details")), verbatim(answer.Get("reasoning_content"))
+	for i, call := range calls {
+		native.ToolCalls[i].ExtraContent = verbatim(call.Get("extra_content"))
 	}
 	message.Native = native
 	return message
 }
 
-func pick(object string, names ...string) map[string]any {
-	fields := map[string]any{}
-	for _, name := range names {
-		if field := gjson.Get(object, name); field.Type != gjson.Null {
-			fields[name] = json.RawMessage(field.Raw)
-		}
+func verbatim(field gjson.Result) json.RawMessage {
+	if field.Type == gjson.Null {
+		return nil
 	}
-	return fields
+	return json.RawMessage(field.Raw)
 }

@@ -15,19 +15,12 @@ import (
 	"assay.dev/assay/internal/model/adapter"
 )
 
-// Options reach the endpoint. They are for a service made on its own: the SDK's NewClient would
-// add keys and headers from the environment.
-func Options(endpoint adapter.Endpoint) []option.RequestOption {
-	options := []option.RequestOption{option.WithBaseURL(endpoint.BaseURL), option.WithHTTPClient(endpoint.HTTP), option.WithMaxRetries(0)}
-	if endpoint.Key != "" {
-		options = append(options, option.WithAPIKey(endpoint.Key))
-	}
-	return options
-}
-
 // New returns a client for the endpoint.
 func New(endpoint adapter.Endpoint) model.Client {
-	service := responses.NewResponseService(Options(endpoint)...)
+	// The SDK's NewClient would add keys and headers from the environment, and 15 MB to the program.
+	service := responses.NewResponseService(
+		option.WithBaseURL(endpoint.BaseURL), option.WithAPIKey(endpoint.Key), option.WithHTTPClient(endpoint.HTTP), option.WithMaxRetries(0),
+	)
 	return model.ClientFunc(func(ctx context.Context, request model.Request) (model.Reply, error) {
 		answer, err := service.New(ctx, encode(endpoint.Model, request))
 		if err != nil {
@@ -129,6 +122,8 @@ func decode(answer *responses.Response) (reply model.Reply, err error) {
 		err = &adapter.Failure{Status: http.StatusBadGateway, Body: answer.Error.RawJSON()}
 	case answer.IncompleteDetails.Reason == "content_filter":
 		err = adapter.Declined(answer.IncompleteDetails.Reason)
+	case answer.Status != responses.ResponseStatusCompleted && !reply.Truncated:
+		err = errors.New("it is unfinished")
 	}
 	return reply, err
 }
