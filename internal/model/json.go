@@ -1,8 +1,10 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"reflect"
 	"regexp"
@@ -12,6 +14,7 @@ import (
 	"k8s.io/kube-openapi/pkg/validation/spec"
 	"k8s.io/kube-openapi/pkg/validation/strfmt"
 	"k8s.io/kube-openapi/pkg/validation/validate"
+	strictjson "sigs.k8s.io/json"
 
 	"assay.dev/assay/internal/result"
 )
@@ -81,7 +84,9 @@ var codeBlock = regexp.MustCompile("(?s)^```(?:json)?(.*)```$")
 func decode(text string, schema *spec.Schema, out any, valid func() error) error {
 	document := []byte(codeBlock.ReplaceAllString(strings.TrimSpace(text), "$1"))
 	var value any
-	if err := json.Unmarshal(document, &value); err != nil {
+	// Of two verdicts under one name, neither counts.
+	repeated, err := strictjson.UnmarshalStrict(document, &value, strictjson.DisallowDuplicateFields)
+	if err := cmp.Or(err, errors.Join(repeated...)); err != nil {
 		return fmt.Errorf("it is not valid JSON: %w", err)
 	}
 	if err := validate.AgainstSchema(schema, value, strfmt.Default); err != nil {

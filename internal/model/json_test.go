@@ -74,6 +74,7 @@ var _ = Describe("CompleteJSON", func() {
 		Entry("a null verdict", `{"passed":null,"reason":"fine"}`),
 		Entry("a verdict in words", `{"passed":"true","reason":"fine"}`),
 		Entry("a second verdict in another case", `{"passed":false,"Passed":true,"reason":"fine"}`),
+		Entry("two verdicts", `{"passed":false,"passed":true,"reason":"fine"}`),
 		Entry("what the caller refuses", `{"passed":true,"reason":""}`),
 		Entry("JSON quoted in prose", "The page says "+good),
 		Entry("two documents", good+good),

@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"math"
 	"strings"
 
@@ -28,7 +29,13 @@ func New(endpoint adapter.Endpoint) (model.Client, error) {
 	if err != nil {
 		return nil, errors.New("the Gemini client could not be set up") // The SDK's message holds the key.
 	}
-	return model.ClientFunc(func(ctx context.Context, request model.Request) (model.Reply, error) {
+	return model.ClientFunc(func(ctx context.Context, request model.Request) (_ model.Reply, err error) {
+		defer func() {
+			// The SDK asserts the types of a reply's fields without checking them.
+			if cause := recover(); cause != nil {
+				err = fmt.Errorf("it has the wrong shape: %v", cause)
+			}
+		}()
 		contents, err := encodeMessages(request.Messages)
 		if err != nil {
 			return model.Reply{}, err

@@ -93,8 +93,8 @@ func (c *client) Complete(ctx context.Context, request model.Request) (model.Rep
 			return paid, err
 		}
 		reply, err := c.adapter.Complete(ctx, request)
-		paid.InputTokens += reply.InputTokens
-		paid.OutputTokens += reply.OutputTokens
+		paid.InputTokens += max(reply.InputTokens, 0)
+		paid.OutputTokens += max(reply.OutputTokens, 0)
 		if err == nil {
 			pass.Done()
 			paid.Message, paid.Truncated = reply.Message, reply.Truncated
@@ -136,7 +136,7 @@ func finish(request model.Request, reply model.Reply) model.Reply {
 		reply.Message.Text, reply.Message.Native = "", nil
 	}
 	// Without this, a server that reports no usage would never reach a budget.
-	if reply.InputTokens <= 0 {
+	if reply.InputTokens == 0 {
 		reply.InputTokens = model.EstimateTokens(request)
 		reply.OutputTokens = model.EstimateTokens(model.Request{Messages: []model.Message{reply.Message}})
 	}

@@ -12,6 +12,7 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	"github.com/tidwall/gjson"
 
 	api "assay.dev/assay/api/v1alpha1"
 	"assay.dev/assay/internal/model"
@@ -68,6 +69,7 @@ var _ = Describe("A reply", func() {
 		Entry("a key without rights", canned{status: 403, body: "no access for " + key}, result.ReasonModelKeyRefused, "no access for [key]"),
 		Entry("an unknown model", canned{status: 404, body: `{"error":"model \u001b[2J not found"}`}, result.ReasonModelRefusedRequest, "model  [2J not found"),
 		Entry("a model's slip", canned{status: 400, body: `{"error":{"code":"tool_use_failed"}}`}, result.ReasonModelReplyInvalid, "malformed"),
+		Entry("a slip that quotes the model", canned{status: 400, body: `{"error":{"code":"tool_use_failed","failed_generation":"$9 per day"}}`}, result.ReasonModelReplyInvalid, "malformed"),
 		Entry("an error inside a 200", canned{status: 200, body: `{"error":{"code":402,"message":"Pay up"}}`}, result.ReasonModelQuotaSpent, "Pay up"),
 		Entry("a reply of 17 MB", canned{status: 200, body: strings.Repeat(" ", 17<<20)}, result.ReasonModelReplyInvalid, "too large"),
 		Entry("the network's own verdict", canned{err: result.Error(result.ReasonProxyUnavailable, "No proxy.")}, result.ReasonProxyUnavailable, "No proxy."),
@@ -85,9 +87,21 @@ var _ = Describe("A reply", func() {
 		Expect(reply.InputTokens + reply.OutputTokens).To(BeEquivalentTo(1050))
 	})
 
+	It("that OpenAI has not finished is unreadable", func(ctx SpecContext) {
+		Expect(play(canned{status: 200, body: `{"status":"in_progress"}`}).ask(ctx, api.ProviderOpenAI, question)).Error().To(beError(result.ReasonModelReplyInvalid))
+	})
+
 	It("without usage gets an estimate", func(ctx SpecContext) {
 		reply := must(play(canned{status: 200, body: hello}).ask(ctx, api.ProviderOpenAICompatible, question))
 		Expect([]int64{reply.InputTokens, reply.OutputTokens}).To(HaveEach(BeNumerically(">", 0)))
+	})
+
+	It("over Chat Completions goes back with its reasoning, and nothing else of the server's", func(ctx SpecContext) {
+		server := play(canned{status: 200, body: `{"choices":[{"message":{"content":null,"reasoning":"a","reasoning_content":"b","reasoning_details":null,
+			"tool_calls":[{"id":"c","index":0,"extra_content":{"d":1},"function":{"name":"click","arguments":{"name":"Pay"}}}]}}]}`})
+		must(server.ask(ctx, api.ProviderGroq, answered(task, must(server.ask(ctx, api.ProviderGroq, task)))))
+		Expect(gjson.Get(server.sent[1], "messages.2").Raw).To(MatchJSON(`{"role":"assistant","reasoning_content":"b",
+			"tool_calls":[{"id":"c","type":"function","extra_content":{"d":1},"function":{"name":"click","arguments":"{\"name\":\"Pay\"}"}}]}`))
 	})
 
 	It("that asks for max_completion_tokens gets it", func(ctx SpecContext) {

@@ -61,6 +61,9 @@ func (c *client) failureVerdict(failure *adapter.Failure) result.Verdict {
 		said += ": " + c.quote(detail)
 	}
 	switch {
+	case modelSlipped.MatchString(body):
+		// This comes first: the body quotes the model, which may have written any of the words below.
+		return result.Transient(result.ReasonModelReplyInvalid, "%s keeps giving malformed replies (%s); use a stronger model.", c.name, said)
 	case status == http.StatusUnauthorized, keyInvalid.MatchString(body):
 		// The provider's own words are left out: some repeat part of the key.
 		return result.Error(result.ReasonModelKeyRefused,
@@ -74,8 +77,6 @@ func (c *client) failureVerdict(failure *adapter.Failure) result.Verdict {
 			"%s is rate limited (%s); run fewer tests at once or raise the limit with the provider.", c.name, said)
 	case status == http.StatusRequestTimeout, status == http.StatusConflict, status >= http.StatusInternalServerError:
 		return result.Transient(result.ReasonModelUnavailable, "%s is unavailable (%s); try again later.", c.name, said)
-	case modelSlipped.MatchString(body):
-		return result.Transient(result.ReasonModelReplyInvalid, "%s keeps giving malformed replies (%s); use a stronger model.", c.name, said)
 	default:
 		return result.Error(result.ReasonModelRefusedRequest,
 			"The request to %s was refused (%s); check the model's name and baseURL, and that it supports tools and structured output.", c.name, said)
