@@ -44,10 +44,11 @@ type Store struct {
 	locks   locks
 }
 
-// Open opens file:///DIR or s3://BUCKET, with the query parameters of gocloud.dev/blob.
+// Open opens file:///DIR, or s3://BUCKET with the query parameters of gocloud.dev/blob.
 func Open(ctx context.Context, address, installation string) (*Store, error) {
 	parsed, err := url.Parse(address)
-	if err != nil || parsed.Scheme != "file" && parsed.Scheme != "s3" {
+	// With two slashes, file://data/assay would be the folder /assay on the host "data".
+	if err != nil || !strings.HasPrefix(address, "file:///") && parsed.Scheme != "s3" {
 		return nil, fmt.Errorf("%q is not an evidence store: write file:///DIR or s3://BUCKET", address)
 	}
 	var store *Store

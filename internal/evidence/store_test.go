@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"sync"
 	"sync/atomic"
+	"strings"
 	"testing"
 	"time"
 
@@ -50,6 +51,11 @@ var _ = Describe("the store", func() {
 		dir = GinkgoT().TempDir()
 		store = open("ours")
 	})
+
+	DescribeTable("refuses an address that would put evidence somewhere else", func(address string) {
+		GinkgoT().Chdir(dir)
+		Expect(Open(ctx, strings.ReplaceAll(address, "/DIR", dir), "ours")).Error().To(MatchError(ContainSubstring("write file:///DIR")))
+	}, Entry(nil, "file://data/DIR"), Entry(nil, "file:evidence"), Entry(nil, "file://"), Entry(nil, "/DIR"))
 
 	It("keeps a Run's first result", func() {
 		run := newRun("ns", "r")
