@@ -29,10 +29,16 @@ RUN apt-get update \
  && install -d -m 1777 /out/tmp
 
 FROM ${DEBIAN_IMAGE} AS chrome
-RUN apt-get update \
+# Debian's Chromium depends on x11-utils, and through it on 200 MB of Mesa and LLVM. Headless, it runs
+# none of that and draws with its own SwiftShader, so an empty package stands in.
+RUN install -d /tmp/stand-in/DEBIAN \
+ && printf '%s\n' 'Package: assay-no-desktop' 'Version: 1' 'Architecture: all' 'Provides: x11-utils' \
+      'Maintainer: Assay' 'Description: Stands in for the desktop tools' >/tmp/stand-in/DEBIAN/control \
+ && dpkg-deb --build /tmp/stand-in && dpkg --install /tmp/stand-in.deb \
+ && apt-get update \
  && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends \
       chromium-headless-shell ca-certificates fonts-liberation fonts-noto-core fonts-noto-color-emoji fonts-wqy-microhei \
- && rm -rf /var/lib/apt/lists/* /var/cache/apt
+ && rm -rf /tmp/stand-in* /var/lib/apt/lists/* /var/cache/apt /usr/lib/chromium/libVkLayer_khronos_validation.so
 USER 65532:65532
 ENV HOME=/tmp
 # Not the shell wrapper in /usr/bin, which would swallow the signal to stop.
