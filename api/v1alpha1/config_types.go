@@ -2,7 +2,8 @@ package v1alpha1
 
 // TestConfig tunes how a test is run.
 type TestConfig struct {
-	// MaxSteps caps the agent's model calls per trial. The default is 60, and 20 for mcp.
+	// MaxSteps caps the model calls per trial of the agent of a ui, api or mcp test, or of a chat
+	// target. The default is 60, and 20 for mcp.
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=200
 	// +optional
@@ -14,7 +15,7 @@ type TestConfig struct {
 	// and 60s for a reply of an AI product.
 	// +optional
 	StepTimeout Duration `json:"stepTimeout,omitempty"`
-	// Viewport is the size of the page. The default is 1280 by 800.
+	// Viewport is the size of the page, in a test that uses a browser. The default is 1280 by 800.
 	// +optional
 	Viewport *Viewport `json:"viewport,omitempty"`
 	// Threshold is the score that passes: 0.85 and 85 are the same. It overrides the project's.

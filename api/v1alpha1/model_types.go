@@ -45,8 +45,10 @@ type Model struct {
 type Price struct {
 	// InputPerMillion is the price of prompt tokens.
 	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=100000
 	InputPerMillion float64 `json:"inputPerMillion"`
 	// OutputPerMillion is the price of reply and reasoning tokens.
 	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=100000
 	OutputPerMillion float64 `json:"outputPerMillion"`
 }

@@ -55,7 +55,8 @@ type RunStatus struct {
 	// Explanation is the model's account of a failure, in plain English.
 	// +optional
 	Explanation string `json:"explanation,omitempty"`
-	// Score is the share of trials, or of a batch's tests, that passed: from 0 to 1.
+	// Score is from 0 to 1: the share of trials, or of a batch's tests, that passed. For eval, rag,
+	// redteam and quality it is the mean of the trials' scores.
 	// +optional
 	Score *float64 `json:"score,omitempty"`
 	// Threshold is the pass mark that the score was judged against, from 0 to 1.

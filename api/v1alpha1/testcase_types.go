@@ -27,7 +27,10 @@ const (
 // +kubebuilder:validation:XValidation:rule="self.?kind.orValue('ui') != 'ui' || has(self.project) || has(self.module) || (has(self.url) ? self.url.matches('^https?://') : has(self.steps) && size(self.steps) > 0 && has(self.steps[0].navigate) && self.steps[0].navigate.matches('^https?://'))",message="a test with no project needs a full url, such as https://shop.example.com/pricing"
 // +kubebuilder:validation:XValidation:rule="!(has(self.login) || has(self.config) && has(self.config.dataset)) || has(self.project) || has(self.module)",message="logins and datasets belong to a project: name the test's project or module"
 // +kubebuilder:validation:XValidation:rule="!has(self.steps) || (self.?kind.orValue('ui') == 'api' ? self.steps.all(s, has(s.request) || has(s.wait) || has(s.verify)) : self.?kind.orValue('ui') == 'ui' && self.steps.all(s, !has(s.request)))",message="steps are for the kinds ui and api: an api test takes request, wait and verify, and a ui test all but request"
-// +kubebuilder:validation:XValidation:rule="!(self.?visualRegression.orValue(false) || has(self.config) && (has(self.config.visual))) || self.?kind.orValue('ui') in ['ui']",message="visualRegression is for the kind ui: remove it, or change kind"
+// +kubebuilder:validation:XValidation:rule="!has(self.description) || self.?kind.orValue('ui') in ['ui', 'api', 'mcp']",message="a description is carried out only for the kinds ui, api and mcp, and would not be checked: remove it, or move it to displayName"
+// +kubebuilder:validation:XValidation:rule="!(has(self.url) && (has(self.project) || has(self.module)) && has(self.config) && (has(self.config.target) || has(self.config.pages)))",message="url would not be opened beside config.target or config.pages: move it there, or remove it"
+// +kubebuilder:validation:XValidation:rule="self.?visualRegression.orValue(false) ? self.?kind.orValue('ui') == 'ui' : !(has(self.config) && has(self.config.visual))",message="visualRegression is for the kind ui, and config.visual needs visualRegression: true"
+// +kubebuilder:validation:XValidation:rule="!(has(self.config) && has(self.config.headers)) || !(self.?kind.orValue('ui') in ['ui', 'quality'] || has(self.config.target) && has(self.config.target.chat))",message="a browser is not given config.headers: use an environment's headers"
 // +kubebuilder:validation:XValidation:rule="!has(self.login) || self.?kind.orValue('ui') in ['ui', 'quality'] || has(self.config) && has(self.config.target) && has(self.config.target.chat)",message="a login needs a browser: use it with the kinds ui and quality, or with a chat target"
 // +kubebuilder:validation:XValidation:rule="!has(self.assertions) || self.?kind.orValue('ui') in ['ui', 'api', 'conversation'] || self.?kind.orValue('ui') == 'a2a' && has(self.config) && has(self.config.persona)",message="assertions are judged for the kinds ui, api and conversation, and for a2a with a persona: remove them, or change kind"
 // +kubebuilder:validation:XValidation:rule="(self.?kind.orValue('ui') in ['conversation', 'redteam', 'eval', 'rag']) == (has(self.config) && has(self.config.target))",message="config.target is required for the kinds conversation, redteam, eval and rag, and is for them only"
@@ -54,6 +57,7 @@ type TestCaseSpec struct {
 	// +optional
 	Kind TestKind `json:"kind,omitempty"`
 	// URL where the test starts: a path under the base URL, or a full address inside the fence.
+	// Beside config.target or config.pages it only gives a test with no project its host.
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=2048
 	// +optional
@@ -61,8 +65,8 @@ type TestCaseSpec struct {
 	// Login is the project's saved login to start from.
 	// +optional
 	Login Slug `json:"login,omitempty"`
-	// Description is the goal in plain English. An agent carries it out, after steps if there are
-	// any, and a judge decides whether it was reached. It may hold {{secrets.NAME}}.
+	// Description is the goal in plain English, for the kinds ui, api and mcp. An agent carries it
+	// out, after steps if there are any. It may hold {{secrets.NAME}}.
 	// +kubebuilder:validation:MaxLength=16384
 	// +kubebuilder:validation:XValidation:rule="self.trim() != ''",message="write the goal in plain English, or leave description out"
 	// +optional

@@ -64,6 +64,7 @@ var _ = Describe("The chart", func() {
 		Entry("a misspelt value", images+",runPod.nodeSelectors.disk=ssd", "nodeSelectors"),
 		Entry("too many trials", images+",limits.maxTrials=11", "maxTrials"),
 		Entry("mail from nobody", images+",smtp.url=smtp://mail.example.com:587", "Set smtp.from"),
+		Entry("mail with no server", images+",smtp.from=assay@example.com", "without smtp.url"),
 		Entry("a network policy that shuts out the command line", images+",networkPolicy.enabled=true", "apiServerCIDRs"),
 	)
 

@@ -2,6 +2,9 @@ package roles
 
 import (
 	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -9,6 +12,9 @@ import (
 	. "github.com/onsi/gomega"
 	"github.com/onsi/gomega/types"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"assay.dev/assay/test/apiserver"
+	"assay.dev/assay/test/fixture"
 )
 
 const (
@@ -217,3 +223,20 @@ var _ = Describe("sizes", func() {
 		Expect(patch("Project", "largest", largest("token", 0)).by("editor+secrets")).To(Succeed())
 	})
 })
+
+var _ = DescribeTable("kubectl apply", func(expect, refusal string) {
+	kubeconfig := filepath.Join(GinkgoT().TempDir(), "kubeconfig")
+	Expect(os.WriteFile(kubeconfig, server.KubeConfig, 0o600)).To(Succeed())
+	// The test "shop" exists, so it is patched.
+	for _, name := range []string{"new", "shop"} {
+		kubectl := exec.Command(filepath.Join(apiserver.Root(), ".tools", "bin", "kubectl"),
+			"apply", "--kubeconfig", kubeconfig, "--cache-dir", filepath.Dir(kubeconfig), "--namespace", namespace, "--dry-run=server", "-f", "-")
+		kubectl.Stdin = strings.NewReader("---\n" + fixture.Object("TestCase", name, "project: shop, kind: api, steps: [{request: {url: /, expect: {"+expect+"}}}]"))
+		said, err := kubectl.CombinedOutput()
+		Expect(string(said)).To(ContainSubstring(refusal))
+		Expect(err == nil).To(Equal(refusal == ""), string(said))
+	}
+},
+	Entry("cannot drop one check of several", `json: {$.a: 1, "$['b\"']": null}`, `drops "$['b\"']":null`),
+	Entry("takes isNull, and text that looks like a null", `isNull: [$.b], text: '{"$.b":null}'`, ""),
+)

@@ -4,6 +4,9 @@
 {{- if and (gt (int .Values.replicas) 1) (not $s3.url) }}
 {{- fail "More than one replica needs evidence.s3.url, because replicas cannot share a volume." }}
 {{- end }}
+{{- if and (or .Values.smtp.from .Values.smtp.credentialsSecret) (not .Values.smtp.url) }}
+{{- fail "smtp.from or smtp.credentialsSecret is set without smtp.url, so no mail would be sent." }}
+{{- end }}
 {{- if and $s3.credentialsSecret (not $s3.url) }}
 {{- fail "evidence.s3.credentialsSecret is set without evidence.s3.url. Set both, or neither to use a volume." }}
 {{- end -}}

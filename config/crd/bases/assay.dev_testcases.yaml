@@ -204,8 +204,9 @@ spec:
                     minimum: 1
                     type: integer
                   maxSteps:
-                    description: MaxSteps caps the agent's model calls per trial.
-                      The default is 60, and 20 for mcp.
+                    description: |-
+                      MaxSteps caps the model calls per trial of the agent of a ui, api or mcp test, or of a chat
+                      target. The default is 60, and 20 for mcp.
                     format: int32
                     maximum: 200
                     minimum: 1
@@ -510,8 +511,8 @@ spec:
                       rule: self.matches('^([0-9]{1,5}([.][0-9]{1,3})?(ms|s|m|h)){1,3}$')
                         && self.matches('[1-9]')
                   viewport:
-                    description: Viewport is the size of the page. The default is
-                      1280 by 800.
+                    description: Viewport is the size of the page, in a test that
+                      uses a browser. The default is 1280 by 800.
                     properties:
                       height:
                         description: Height of the page.
@@ -589,8 +590,8 @@ spec:
                   rule: '!(has(self.dataset) && has(self.rows))'
               description:
                 description: |-
-                  Description is the goal in plain English. An agent carries it out, after steps if there are
-                  any, and a judge decides whether it was reached. It may hold {{secrets.NAME}}.
+                  Description is the goal in plain English, for the kinds ui, api and mcp. An agent carries it
+                  out, after steps if there are any. It may hold {{secrets.NAME}}.
                 maxLength: 16384
                 type: string
                 x-kubernetes-validations:
@@ -1453,8 +1454,9 @@ spec:
                 minimum: 1
                 type: integer
               url:
-                description: 'URL where the test starts: a path under the base URL,
-                  or a full address inside the fence.'
+                description: |-
+                  URL where the test starts: a path under the base URL, or a full address inside the fence.
+                  Beside config.target or config.pages it only gives a test with no project its host.
                 maxLength: 2048
                 minLength: 1
                 type: string
@@ -1486,10 +1488,22 @@ spec:
               rule: '!has(self.steps) || (self.?kind.orValue(''ui'') == ''api'' ?
                 self.steps.all(s, has(s.request) || has(s.wait) || has(s.verify))
                 : self.?kind.orValue(''ui'') == ''ui'' && self.steps.all(s, !has(s.request)))'
-            - message: 'visualRegression is for the kind ui: remove it, or change
-                kind'
-              rule: '!(self.?visualRegression.orValue(false) || has(self.config) &&
-                (has(self.config.visual))) || self.?kind.orValue(''ui'') in [''ui'']'
+            - message: 'a description is carried out only for the kinds ui, api and
+                mcp, and would not be checked: remove it, or move it to displayName'
+              rule: '!has(self.description) || self.?kind.orValue(''ui'') in [''ui'',
+                ''api'', ''mcp'']'
+            - message: 'url would not be opened beside config.target or config.pages:
+                move it there, or remove it'
+              rule: '!(has(self.url) && (has(self.project) || has(self.module)) &&
+                has(self.config) && (has(self.config.target) || has(self.config.pages)))'
+            - message: 'visualRegression is for the kind ui, and config.visual needs
+                visualRegression: true'
+              rule: 'self.?visualRegression.orValue(false) ? self.?kind.orValue(''ui'')
+                == ''ui'' : !(has(self.config) && has(self.config.visual))'
+            - message: 'a browser is not given config.headers: use an environment''s
+                headers'
+              rule: '!(has(self.config) && has(self.config.headers)) || !(self.?kind.orValue(''ui'')
+                in [''ui'', ''quality''] || has(self.config.target) && has(self.config.target.chat))'
             - message: 'a login needs a browser: use it with the kinds ui and quality,
                 or with a chat target'
               rule: '!has(self.login) || self.?kind.orValue(''ui'') in [''ui'', ''quality'']

@@ -450,11 +450,13 @@ spec:
                     properties:
                       inputPerMillion:
                         description: InputPerMillion is the price of prompt tokens.
+                        maximum: 100000
                         minimum: 0
                         type: number
                       outputPerMillion:
                         description: OutputPerMillion is the price of reply and reasoning
                           tokens.
+                        maximum: 100000
                         minimum: 0
                         type: number
                     required:
@@ -649,11 +651,13 @@ spec:
                     properties:
                       inputPerMillion:
                         description: InputPerMillion is the price of prompt tokens.
+                        maximum: 100000
                         minimum: 0
                         type: number
                       outputPerMillion:
                         description: OutputPerMillion is the price of reply and reasoning
                           tokens.
+                        maximum: 100000
                         minimum: 0
                         type: number
                     required:

@@ -428,8 +428,9 @@ spec:
                 description: Reason is the cause of the phase, in one CamelCase word.
                 type: string
               score:
-                description: 'Score is the share of trials, or of a batch''s tests,
-                  that passed: from 0 to 1.'
+                description: |-
+                  Score is from 0 to 1: the share of trials, or of a batch's tests, that passed. For eval, rag,
+                  redteam and quality it is the mean of the trials' scores.
                 type: number
               startTime:
                 description: StartTime is when the Run left the queue.

@@ -520,6 +520,10 @@ spec:
       resources:
       - testcases
   validations:
+  - expression: variables.droppedCheck[0] in ['', variables.droppedCheck[1]]
+    messageExpression: '''kubectl apply drops '' + variables.droppedCheck[0].substring(1)
+      + '', and with it a check: list the path under expect.isNull'''
+    reason: Invalid
   - expression: size(variables.tooLarge) == 0
     messageExpression: '''spec.'' + variables.tooLarge[0] + '' is over 64 KB: split
       the test, or move long text into a project file'''
@@ -531,6 +535,9 @@ spec:
         (oldObject == null || dyn(oldObject.spec)[?field] != dyn(object.spec)[?field]) &&
         size(bytes('%s'.format([dyn(object.spec)[field]]))) > 65536)
     name: tooLarge
+  - expression: '[object, oldObject].map(test, test == null ? '''' : dyn(test).metadata.?annotations[?''kubectl.kubernetes.io/last-applied-configuration''].orValue(''''))
+      .map(applied, applied.find(r''[{,]"[$]([^"\\]|\\.)*":null''))'
+    name: droppedCheck
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
