@@ -77,7 +77,7 @@ func (r *definitionReconciler) Reconcile(ctx context.Context, request located) (
 	if err != nil {
 		return ctrl.Result{}, err
 	}
-	members, err := describeHealth(ctx, lookup, definition)
+	members, err := r.describeHealth(ctx, lookup, definition)
 	if err != nil {
 		return ctrl.Result{}, err
 	}

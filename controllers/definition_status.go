@@ -15,8 +15,8 @@ import (
 )
 
 // describeHealth says whether a definition can be run, and returns a group's members.
-func describeHealth(ctx context.Context, lookup *Lookup, definition api.Definition) ([]*api.TestCase, error) {
-	members, problem := batch.Check(ctx, lookup, definition)
+func (r *definitionReconciler) describeHealth(ctx context.Context, lookup *Lookup, definition api.Definition) ([]*api.TestCase, error) {
+	members, problem := batch.Check(ctx, lookup, definition, r.Plan)
 	if _, isVerdict := errors.AsType[result.Verdict](problem); problem != nil && !isVerdict {
 		return nil, problem
 	}

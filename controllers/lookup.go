@@ -13,7 +13,7 @@ import (
 type Lookup struct {
 	reader    client.Reader
 	namespace string
-	// newest is when the youngest resource that it has returned was created.
+	// newest is when the youngest resource that it has seen was created.
 	newest time.Time
 }
 
@@ -43,8 +43,8 @@ func (l *Lookup) Tests(ctx context.Context) ([]api.TestCase, error) {
 	return tests.Items, err
 }
 
-func (l *Lookup) saw(definition api.Definition) {
-	if created := definition.GetCreationTimestamp().Time; created.After(l.newest) {
+func (l *Lookup) saw(object client.Object) {
+	if created := object.GetCreationTimestamp().Time; created.After(l.newest) {
 		l.newest = created
 	}
 }

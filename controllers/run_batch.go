@@ -47,7 +47,10 @@ func (r *runReconciler) startBatch(ctx context.Context, run *api.Run) (time.Dura
 	}
 	lookup := NewLookup(r.live, run.Namespace)
 	roster, err := r.freeze(ctx, lookup, run)
-	// More of its tests may be on their way in the same apply.
+	// More of its tests may be on their way in the same apply, which can begin with the Run itself.
+	if !hasGeneratedName(run) {
+		lookup.saw(run)
+	}
 	if settled := lookup.newest.Add(r.Timing.Settle); err == nil && r.isNew(run) && time.Now().Before(settled) {
 		show(run, reasonWaiting, "Waiting a moment for tests that are still being applied.")
 		return until(settled), nil

@@ -110,7 +110,8 @@ func (r *runReconciler) launch(ctx context.Context, run *api.Run) (time.Duration
 func (r *runReconciler) createJob(ctx context.Context, run *api.Run, p *plan.Plan) (time.Duration, error) {
 	run.Status.StartTime = cmp.Or(run.Status.StartTime, new(metav1.NowMicro()))
 	err := client.IgnoreAlreadyExists(r.cluster.Create(ctx, newJob(&r.Config, run, p, run.Status.Deadline.Time)))
-	if apierrors.IsForbidden(err) || apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) {
+	// An admission webhook that cannot be reached is an internal error.
+	if apierrors.IsForbidden(err) || apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) || apierrors.IsInternalError(err) {
 		return r.endure(ctx, run, refused(err.Error(), r.Timing)), nil
 	}
 	if err != nil {

@@ -6,7 +6,7 @@ import "time"
 type Timing struct {
 	// Reference is how long a new Run waits for what it names, so that apply order does not matter.
 	Reference time.Duration
-	// Settle is how long no test may have been created before a new batch freezes its membership.
+	// Settle is how long nothing may have been applied before a new batch freezes its membership.
 	Settle time.Duration
 	// Glitch is how long a pod may be refused, or its image not pulled, for what may be a passing fault.
 	Glitch time.Duration

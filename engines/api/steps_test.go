@@ -218,7 +218,7 @@ steps:
 	DescribeTable("are refused before they run", func(ctx context.Context, step, message string) {
 		r.Test("bad", `{kind: api, steps: [%s]}`, step)
 		test, _ := r.Find(ctx, api.Ref{Kind: api.KindTestCase, Name: "bad"})
-		Expect(plan.Check(ctx, r, test.(*api.TestCase))).To(MatchError(ContainSubstring(message)))
+		Expect(plan.Check(ctx, r, test.(*api.TestCase), plan.DefaultSettings())).To(MatchError(ContainSubstring(message)))
 	},
 		Entry(nil, `{request: {url: /, read: {id: "$.a["}}}`, "is not a JSONPath"),
 		Entry(nil, `{request: {url: /, expect: {json: {role: member}}}}`, `"role" is not a JSONPath`),

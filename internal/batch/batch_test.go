@@ -61,15 +61,16 @@ var _ = Describe("a roster", func() {
 	)
 })
 
-var _ = It("opens the gate only if a test ran and every one that counts passed", func() {
+var _ = It("opens the gate only if a test reached a verdict and every one that counts passed", func() {
 	phases := []api.Phase{"", api.PhasePassed, api.PhasePassed, api.PhaseFailed, api.PhaseError, api.PhaseCancelled}
 	rapid.Check(GinkgoT(), func(t *rapid.T) {
 		var members []result.Member
-		ran, counted := false, map[api.Phase]int{}
+		judged, counted := false, map[api.Phase]int{}
 		for i := range rapid.IntRange(0, 5).Draw(t, "tests") {
 			member := result.Member{Test: fmt.Sprint(i), Quarantined: rapid.Bool().Draw(t, "quarantined")}
 			if rapid.IntRange(0, 3).Draw(t, "active") > 0 {
-				member.Run, member.Phase, ran = "run", rapid.SampledFrom(phases).Draw(t, "phase"), true
+				member.Run, member.Phase = "run", rapid.SampledFrom(phases).Draw(t, "phase")
+				judged = judged || member.Phase == api.PhasePassed || member.Phase == api.PhaseFailed
 				if !member.Quarantined {
 					counted[member.Phase]++
 				}
@@ -80,7 +81,7 @@ var _ = It("opens the gate only if a test ran and every one that counts passed",
 		want := api.PhaseError
 		if counted[api.PhaseFailed] > 0 {
 			want = api.PhaseFailed
-		} else if ran && len(counted) == 0 {
+		} else if judged && len(counted) == 0 {
 			want = api.PhasePassed
 		}
 		NewWithT(t).Expect(batch.Gate(members, nil).Phase).To(Equal(want))

@@ -11,9 +11,9 @@ import (
 )
 
 // Check reports why a definition cannot be run, and for a group returns its tests.
-func Check(ctx context.Context, lookup plan.Lookup, definition api.Definition) (tests []*api.TestCase, err error) {
+func Check(ctx context.Context, lookup plan.Lookup, definition api.Definition, settings plan.Settings) (tests []*api.TestCase, err error) {
 	if test, ok := definition.(*api.TestCase); ok {
-		err = plan.Check(ctx, lookup, test)
+		err = plan.Check(ctx, lookup, test, settings)
 	} else {
 		tests, err = Tests(ctx, lookup, definition)
 	}

@@ -51,8 +51,8 @@ func Pending(members []result.Member) (count int) {
 	return count
 }
 
-// Gate judges a batch. It passes when it ran at least one test and every test that is not
-// quarantined passed; a member with no verdict has not passed.
+// Gate judges a batch. It passes when at least one test passed or failed, and every test that is
+// not quarantined passed; a member with no verdict has not passed.
 func Gate(members []result.Member, usage result.Usage) *result.Result {
 	counts, failures := result.Tally(members)
 	deciding := counts.Total - counts.Skipped - counts.Quarantined
@@ -64,6 +64,8 @@ func Gate(members []result.Member, usage result.Usage) *result.Result {
 	switch {
 	case counts.Total == counts.Skipped:
 		gate.Verdict = result.Error(result.ReasonNoTests, "There is no active test to run: add one, or lift a suspend.")
+	case deciding == 0 && !slices.ContainsFunc(members, wasJudged):
+		gate.Verdict = result.Error(result.ReasonTestsErrored, "Every active test is quarantined, and none of them could be tested: see why in their Runs.")
 	case counts.Passed == deciding:
 		gate.Verdict = result.Pass("%s.", summary)
 	case counts.Failed > 0:
@@ -72,6 +74,10 @@ func Gate(members []result.Member, usage result.Usage) *result.Result {
 		gate.Verdict = result.Error(result.ReasonTestsErrored, "%s.", summary)
 	}
 	return gate
+}
+
+func wasJudged(member result.Member) bool {
+	return member.Phase == api.PhasePassed || member.Phase == api.PhaseFailed
 }
 
 // Summary puts a tally in words.

@@ -46,6 +46,10 @@ func Freeze(ctx context.Context, lookup plan.Lookup, run *api.Run) (*Roster, err
 	if err != nil {
 		return nil, err
 	}
+	if project == nil {
+		// Only in manifests that have yet to be validated.
+		return nil, result.Error(result.ReasonInvalidSpec, "%s names no project: give it one.", group.Ref())
+	}
 	roster.Project = project.Name
 	_, err = plan.EnvironmentOf(project, roster.Environment)
 	if err := cmp.Or(err, plan.CheckPreview(project, roster.BaseURL)); err != nil {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -178,11 +179,16 @@ func fieldOf(err error) string {
 }
 
 func (n *Namespace) check(ctx context.Context, ref api.Ref) (err error) {
+	settings := plan.DefaultSettings()
+	// Whoever runs the tests sets this cap.
+	settings.MaxEvalRows = math.MaxInt32
 	switch run := n.runs[ref.Name]; {
 	case ref.Kind != api.KindRun:
-		_, err = batch.Check(ctx, n, n.definitions[ref])
+		_, err = batch.Check(ctx, n, n.definitions[ref], settings)
+	case (run.Spec.Override != nil || run.Spec.ApproveBaseline) && run.StartedUID() == "":
+		err = errors.New("a Run cannot be created overridden or approved: create it, wait for its verdict, and then edit it")
 	case !run.IsBatch():
-		_, err = plan.Build(ctx, n, run, plan.DefaultSettings())
+		_, err = plan.Build(ctx, n, run, settings)
 	case run.Spec.FailedFrom == "":
 		_, err = batch.Freeze(ctx, n, run)
 	}

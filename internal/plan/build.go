@@ -83,7 +83,7 @@ func (b *builder) build(test *api.TestCase) (*Plan, error) {
 		Steps:       spec.Steps,
 		Description: spec.Description,
 		Assertions:  spec.Assertions,
-		Fingerprint: digest(spec.URL, spec.Login, spec.Description, spec.Steps, spec.Assertions, project.Preamble, config.Target, config.OpenAPI),
+		Fingerprint: digest(kind, spec.URL, spec.Login, spec.Description, spec.Steps, spec.Assertions, project.Preamble, config.Target, config.OpenAPI),
 
 		JudgeMaxTokens: b.settings.JudgeMaxTokens,
 		Budget:         *cmp.Or(project.Budget, &api.Budget{}),
@@ -108,7 +108,7 @@ func (b *builder) build(test *api.TestCase) (*Plan, error) {
 		p.Visual = &Visual{Tolerance: *cmp.Or(visual.Tolerance, new(defaultTolerance)), Mask: visual.Mask}
 	}
 	b.chooseModels(p, config)
-	for _, add := range []func(*Plan) error{checkPlan, b.addFence, b.addSecrets, b.addFiles} {
+	for _, add := range []func(*Plan) error{b.addFence, checkPlan, b.addSecrets, b.addFiles} {
 		if err := add(p); err != nil {
 			return nil, err
 		}

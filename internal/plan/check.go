@@ -15,14 +15,14 @@ import (
 const maxBytes = 64 << 10
 
 // Check reports why a test cannot be run in any environment of its project.
-func Check(ctx context.Context, lookup Lookup, test *api.TestCase) error {
+func Check(ctx context.Context, lookup Lookup, test *api.TestCase, settings Settings) error {
 	project, err := ProjectOf(ctx, lookup, test)
 	if err != nil {
 		return err
 	}
 	try := func(environment api.Slug) error {
 		run := &api.Run{Spec: api.RunSpec{TestCase: api.Name(test.Name), Environment: environment}}
-		_, err := Build(ctx, lookup, run, DefaultSettings())
+		_, err := Build(ctx, lookup, run, settings)
 		return err
 	}
 	err = try("")
@@ -45,12 +45,14 @@ func checkSize(spec *api.TestCaseSpec) error {
 
 // checkPlan finds the mistakes that a schema cannot see.
 func checkPlan(p *Plan) error {
-	return cmp.Or(checkSteps(p), checkRequests(p), checkTarget(p), checkEval(p))
+	// What a header may read is known only when it is sent.
+	spelling := checkSpelling(secret.Placeholders(asJSON([]any{p.Headers, p.RequestHeaders})))
+	return cmp.Or(spelling, checkSteps(p), checkRequests(p), checkTarget(p), checkEval(p))
 }
 
 func checkSteps(p *Plan) error {
 	var read []string
-	if err := checkPlaceholders(asJSON([]any{p.URL, p.Preamble, p.Conversation}), read); err != nil {
+	if err := checkPlaceholders(asJSON([]any{p.URL, p.Preamble, p.Conversation, p.Protocol, p.Quality, p.Visual}), read); err != nil {
 		return err
 	}
 	for i, step := range p.Steps {
@@ -71,19 +73,25 @@ func checkSteps(p *Plan) error {
 	return checkPlaceholders(asJSON([]any{p.Description, p.Assertions}), read)
 }
 
-// checkPlaceholders refuses what is plainly meant as a placeholder and is not one. Other text in
-// braces, such as {{user.name}}, may be what a template editor is tested with.
+// checkPlaceholders refuses a misspelt placeholder, and a variable that is not among those read.
 func checkPlaceholders(text string, read []string) error {
-	for _, placeholder := range secret.Placeholders(text) {
-		space, name := placeholder.Space, placeholder.Name
-		switch {
-		case space == "secrets", space == "totp", space == "run" && name == "id":
-		case space == "vars":
-			if !slices.Contains(read, name) {
-				return invalid("{{vars.%s}} has no value yet: put a read step with \"into: %s\" before it.", name, name)
-			}
+	placeholders := secret.Placeholders(text)
+	for _, placeholder := range placeholders {
+		if name := placeholder.Name; placeholder.Space == secret.SpaceVars && !slices.Contains(read, name) {
+			return invalid("{{vars.%s}} has no value yet: put a read step with \"into: %s\" before it.", name, name)
+		}
+	}
+	return checkSpelling(placeholders)
+}
+
+// checkSpelling refuses what is plainly meant as a placeholder and is not one. Other text in
+// braces, such as {{user.name}}, may be what a template editor is tested with.
+func checkSpelling(placeholders []secret.Placeholder) error {
+	for _, placeholder := range placeholders {
+		switch space := placeholder.Space; {
+		case space == secret.SpaceSecrets, space == secret.SpaceTOTP, space == secret.SpaceVars, space == secret.SpaceRun && placeholder.Name == "id":
 		case slices.Contains([]string{"secret", "totp", "var", "run", "env"}, strings.TrimSuffix(strings.ToLower(space), "s")):
-			return invalid("{{%s.%s}} is not a placeholder: write {{secrets.NAME}}, {{totp.NAME}}, {{vars.NAME}} or {{run.id}}.", space, name)
+			return invalid("%s is not a placeholder: write {{secrets.NAME}}, {{totp.NAME}}, {{vars.NAME}} or {{run.id}}.", placeholder)
 		}
 	}
 	return nil

@@ -46,8 +46,8 @@ func (b *builder) addKind(p *Plan, config *api.TestConfig) (err error) {
 		return err
 	}
 	turns := func(fallback int32) int32 {
-		return int32(min(int(cmp.Or(config.MaxTurns, fallback)), b.settings.MaxTurns))
-	} //nolint:gosec // At most 100.
+		return int32(min(int(cmp.Or(config.MaxTurns, fallback)), b.settings.MaxTurns)) //nolint:gosec // At most 100.
+	}
 	switch p.Kind {
 	case api.TestKindA2A:
 		p.Target = &api.Assistant{A2A: &api.A2AAssistant{URL: api.Address(cmp.Or(p.URL, "/"))}}

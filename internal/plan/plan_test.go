@@ -116,10 +116,20 @@ var _ = Describe("a plan", func() {
 		Expect(p.MayRead(login)).To(BeFalse())
 	})
 
+	It("lets only a ui test capture a login", func() {
+		project := fixture.Shop("logins: [{name: buyer, testCase: in, expect: {text: Hi}}]")
+		signIn := fixture.Object("TestCase", "in", "project: shop, kind: api, steps: [{request: {url: /login}}]")
+		Expect(build("", plan.DefaultSettings(), project, signIn, fixture.Test("t", "login: buyer"))).Error().To(MatchError(ContainSubstring("must be a ui test")))
+	})
+
 	It("changes its fingerprint with what the test says, and with nothing else", func() {
 		same := planned(fixture.Shop(""), fixture.Test("t", "")).Fingerprint
 		Expect(planned(fixture.Shop("retries: 1"), fixture.Test("t", "trials: 2, displayName: New")).Fingerprint).To(Equal(same))
 		Expect(planned(fixture.Shop(""), fixture.Test("t", "assertions: [More]")).Fingerprint).NotTo(Equal(same))
+		ofKind := func(kind string) string {
+			return planned(fixture.Shop(""), fixture.Object("TestCase", "t", "project: shop, description: Buy., kind: "+kind)).Fingerprint
+		}
+		Expect(ofKind("api")).NotTo(Equal(ofKind("ui")))
 	})
 
 	It("gives a test with no project its own hosts, and moves it only on a laptop", func() {
@@ -140,6 +150,8 @@ var _ = Describe("a plan", func() {
 		Entry("for a file address", "", `steps: [{navigate: "file:///etc/passwd"}]`, result.ReasonInvalidSpec, "not a web address"),
 		Entry("for an unlisted secret", "", `description: "Use {{secrets.PW}}"`, result.ReasonReferenceMissing, "no secret PW"),
 		Entry("for a misspelt placeholder", "", `description: "Use {{secret.PW}}"`, result.ReasonInvalidSpec, "not a placeholder"),
+		Entry("for one in a header", "", `kind: api, description: x, config: {headers: {Key: "{{secret.PW}}"}}`, result.ReasonInvalidSpec, "not a placeholder"),
+		Entry("for one in a page", "", `kind: quality, config: {pages: ["/{{env.PAGE}}"]}`, result.ReasonInvalidSpec, "not a placeholder"),
 		Entry("for a variable used before it is read", "", `steps: [{expect: {text: "{{vars.a}}"}}, {read: {css: b, into: a}}]`, result.ReasonInvalidSpec, "Step 1: {{vars.a}}"),
 		Entry("for an unlisted file", "", "steps: [{upload: {name: A, file: x.pdf}}]", result.ReasonReferenceMissing, "x.pdf"),
 		Entry("for an unlisted login", "", "login: buyer, description: x", result.ReasonReferenceMissing, "no login"),

@@ -3,12 +3,14 @@ package integration
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	api "assay.dev/assay/api/v1alpha1"
+	"assay.dev/assay/controllers"
 	"assay.dev/assay/internal/result"
 )
 
@@ -48,6 +50,18 @@ var _ = Describe("a batch", func() {
 
 		restoredCopy(gate, func(*api.Run) {})
 		Expect(ended("gate").Status.Tests).To(Equal(gate.Status.Tests))
+	})
+
+	It("takes in the tests that follow it in the same apply", func() {
+		const settle = 4 * time.Second
+		apply(test("old", ""))
+		withTiming(func(timing *controllers.Timing) { timing.Settle, timing.Reference = settle, time.Minute })
+		// Until the tests that were there before no longer hold a batch back.
+		time.Sleep(settle)
+		apply(object("Run", "release-7", "project: shop"))
+		Eventually(latest[api.Run]("release-7")).Should(HaveField("Status.Phase", Not(BeEmpty())))
+		apply(test("new", ""))
+		Eventually(latest[api.Run]("release-7")).Should(HaveField("Status.Tests", HaveValue(HaveField("Total", int32(2)))))
 	})
 
 	It("is an Error when a named member is missing, or when it has no active test", func() {

@@ -56,6 +56,15 @@ var _ = Describe("definitions", func() {
 		Eventually(latest[api.TestCase]("far")).Should(haveCondition(api.ConditionStalled, result.ReasonInvalidSpec, "outside the fence"))
 	})
 
+	It("are held to this operator's caps, and not to the defaults", func() {
+		sampling := func(name string, rows int) string {
+			return object("TestCase", name, fmt.Sprintf("project: shop, kind: eval, config: {target: {openai: {url: /}}, rows: [{input: a}], metrics: [{type: safety}], sampleSize: %d}", rows))
+		}
+		apply(shop(""), sampling("within", maxRows), sampling("above", maxRows+1))
+		Eventually(latest[api.TestCase]("above")).Should(haveCondition(api.ConditionStalled, result.ReasonInvalidSpec, "above the cap"))
+		Eventually(latest[api.TestCase]("within")).Should(beReady)
+	})
+
 	It("show a test's results without letting them touch its health, and say what is failing now", func() {
 		apply(shop(""), test("home", ""))
 		failingNow := func() []string { return names(runs(client.HasLabels{api.LabelFailing})) }
@@ -152,7 +161,7 @@ var _ = Describe("a schedule", func() {
 		Expect(patch(named[api.Project]("shop"), "spec: {suspend: true}")).To(Succeed())
 		Eventually(cronJob).Should(HaveField("Spec.Suspend", HaveValue(BeTrue())))
 		Expect(patch(named[api.TestCase]("home"), "spec: {schedule: null}")).To(Succeed())
-		Eventually(exists(cronJob())).Should(BeFalse())
+		Eventually(exists(named[batchv1.CronJob]("testcase-home"))).Should(BeFalse())
 	})
 
 	It("shows that it has stopped producing runs", func() {

@@ -2,6 +2,9 @@ package integration
 
 import (
 	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -152,6 +155,20 @@ var _ = Describe("a Run of one test", func() {
 		Entry("no image", `initContainerStatuses: [{name: chrome, state: {waiting: {reason: ImagePullBackOff}}}]`, result.ReasonImageNotPulled),
 		Entry("no node by the deadline", `conditions: [{type: PodScheduled, status: "False", reason: Unschedulable}]`, result.ReasonUnschedulable),
 	)
+
+	It("says so when an admission webhook that is down keeps its Job out", func() {
+		down := httptest.NewTLSServer(http.NotFoundHandler())
+		DeferCleanup(down.Close)
+		Expect(createAll("", fmt.Sprintf(`{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingWebhookConfiguration, metadata: {name: %s}, webhooks: [{
+			name: policy.example.com, clientConfig: {url: %q}, sideEffects: None, admissionReviewVersions: [v1],
+			namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: %[1]s}},
+			rules: [{apiGroups: [batch], apiVersions: [v1], resources: [jobs], operations: [CREATE]}]}]}`, namespace, down.URL))).To(Succeed())
+		Eventually(func() error {
+			return createAll(namespace, `{apiVersion: batch/v1, kind: Job, metadata: {name: j}, spec: {template: {spec: {restartPolicy: Never, containers: [{name: c, image: i}]}}}}`, client.DryRunAll)
+		}).Should(MatchError(ContainSubstring("policy.example.com")))
+		apply(object("Run", "r", "testCase: home"))
+		Expect(ended("r")).To(And(bePhase(api.PhaseError, result.ReasonPodRefused), HaveField("Status.Message", ContainSubstring("policy.example.com"))))
+	})
 
 	It("does not make a second Job when the first is deleted", func() {
 		apply(object("Run", "r", "testCase: home"))

@@ -44,7 +44,10 @@ func TestIntegration(t *testing.T) {
 	RunSpecs(t, "Operator")
 }
 
-const slots = 4
+const (
+	slots   = 4
+	maxRows = 2000
+)
 
 var (
 	ctx     = context.Background()
@@ -76,7 +79,7 @@ var _ = BeforeSuite(func() {
 		"POD_NAMESPACE": "assay", "WORKER_IMAGE": "assay:test", "CHROME_IMAGE": "chrome:test", "EVIDENCE_URL": "file://" + evidenceDir,
 		"GATEWAY_ADDRESS": freeAddress(), "WEBHOOK_ADDRESS": freeAddress(), "METRICS_ADDRESS": freeAddress(), "PROBE_ADDRESS": "0",
 		"MAX_CONCURRENT_RUNS": fmt.Sprint(slots), "RUN_POD": `{"labels": {"team": "qa"}, "nodeSelector": {"pool": "tests"}}`,
-		"SMTP_URL": "smtp+plain://" + mailbox.smtp, "SMTP_FROM": "assay@example.com",
+		"SMTP_URL": "smtp+plain://" + mailbox.smtp, "SMTP_FROM": "assay@example.com", "MAX_EVAL_ROWS_PER_RUN": fmt.Sprint(maxRows),
 	}
 	settings["GATEWAY_HOST"] = settings["GATEWAY_ADDRESS"]
 	options, err = operator.OptionsFrom(func(name string) string { return settings[name] })
@@ -117,6 +120,7 @@ func grantOperatorRole() {
 func operatorConfig() *rest.Config {
 	config := rest.CopyConfig(server.Config)
 	config.Impersonate.UserName = "operator"
+	config.Wrap(writes.watch)
 	return config
 }
 
@@ -129,6 +133,13 @@ func startOperator() {
 		Eventually(ended).WithTimeout(time.Minute).Should(Receive(BeNil()))
 	})
 	Eventually(func() error { return dial(options.GatewayAddress) }).Should(Succeed())
+}
+
+// withTiming restarts the operator with other waits, for the rest of a spec.
+func withTiming(change func(*controllers.Timing)) {
+	usual := options.Controllers.Timing
+	withOperatorAway(func() { change(&options.Controllers.Timing) })
+	DeferCleanup(withOperatorAway, func() { options.Controllers.Timing = usual })
 }
 
 // withOperatorAway stops the operator, does something, and starts a new one.
