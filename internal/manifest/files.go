@@ -13,10 +13,12 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"assay.dev/assay/internal/plan"
 )
 
-// maxFileSize is far above any real manifest: the API server takes 3 MB per object.
-const maxFileSize = 32 << 20
+// maxFileSize lets the largest dataset lie beside the manifests.
+const maxFileSize = plan.MaxDatasetSize
 
 // Stdin is the path that stands for standard input.
 const Stdin = "-"
@@ -85,7 +87,16 @@ func readDocuments(file string, stdin io.Reader, optional bool) ([]document, err
 	if len(text) > maxFileSize {
 		return nil, fmt.Errorf("%s is larger than %d MB: split it", file, maxFileSize>>20)
 	}
+	if optional && isPlainlyData(text) {
+		return nil, nil
+	}
 	return split(document{file: file, line: 1, optional: optional}, []byte(lineEnds.Replace(string(text)))), nil
+}
+
+// isPlainlyData saves parsing a dataset, which may be large, or JSON Lines that YAML cannot read.
+func isPlainlyData(text []byte) bool {
+	text = bytes.ToLower(text)
+	return !slices.ContainsFunc([]string{"apiversion", "assay", "testcase", "spec:", `spec"`}, func(word string) bool { return bytes.Contains(text, []byte(word)) })
 }
 
 // split cuts text before each document marker, and keeps count of lines, which YAML readers do not.

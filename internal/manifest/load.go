@@ -17,6 +17,7 @@ import (
 	goyaml "go.yaml.in/yaml/v3"
 	"golang.org/x/sync/errgroup"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
+	kjson "sigs.k8s.io/json"
 	"sigs.k8s.io/yaml"
 
 	api "assay.dev/assay/api/v1alpha1"
@@ -98,18 +99,27 @@ func inParallel(count int, check func(i int) Problems) Problems {
 	return slices.Concat(found...)
 }
 
-// parse reads YAML as kubectl does, and refuses a key that is given twice.
+// parse reads JSON or YAML as kubectl does, and refuses a key that is given twice.
 func parse(source document) ([]parsed, Problems) {
-	text, err := yaml.YAMLToJSONStrict(source.text)
+	text, isJSON := source.text, json.Valid(source.text)
+	var err error
+	if !isJSON {
+		text, err = yaml.YAMLToJSONStrict(text)
+	}
 	var value any
+	var repeated []error
 	if err == nil {
-		err = utiljson.Unmarshal(text, &value)
+		repeated, err = kjson.UnmarshalStrict(text, &value)
 	}
 	if err != nil {
 		return nil, Problems{source.syntaxProblem(err)}
 	}
-	at := origin{document: source}
-	if (!source.optional || resemblesManifest(value)) && hasMore(source.text) {
+	at := newOrigin(source)
+	switch {
+	case source.optional && !resemblesManifest(value):
+	case len(repeated) > 0:
+		return nil, Problems{at.problem("", "%v", repeated[0])}
+	case !isJSON && hasMore(source.text):
 		return nil, Problems{at.problem("", "more follows this document: start each one with a line of ---")}
 	}
 	return recognise(at, value)
@@ -127,16 +137,18 @@ func recognise(at origin, value any) (objects []parsed, problems Problems) {
 	fields, _ := value.(map[string]any)
 	version, _ := fields["apiVersion"].(string)
 	kind, _ := fields["kind"].(string)
+	items, isList := fields["items"].([]any)
 	switch {
 	case version == api.GroupVersion.String() && slices.Contains(ourKinds, kind), version == "v1" && (kind == "Secret" || kind == "ConfigMap"):
 		return []parsed{{at, kind, fields}}, nil
-	case strings.HasSuffix(kind, "List") && fields["items"] != nil:
-		items, _ := fields["items"].([]any)
+	case strings.HasSuffix(kind, "List") && isList:
 		for i, item := range items {
-			found, wrong := recognise(origin{at.document, fmt.Sprintf("%s.items[%d]", at.prefix, i)}, item)
+			found, wrong := recognise(at.item(i), item)
 			objects, problems = append(objects, found...), append(problems, wrong...)
 		}
 		return objects, problems
+	case kind == "List" && version == "v1":
+		return nil, Problems{at.problem("items", "a List needs items, each after a dash")}
 	case version == api.GroupVersion.String():
 		return nil, Problems{at.problem("kind", "kind %q is unknown: write one of %s", kind, strings.Join(ourKinds, ", "))}
 	case strings.Contains(strings.ToLower(version), "assay"), strings.EqualFold(kind, "TestCase"):

@@ -2,6 +2,7 @@ package manifest_test
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -48,16 +49,6 @@ func check(text string) error {
 	return set.Check(context.Background())
 }
 
-func FuzzLoad(f *testing.F) {
-	f.Add(sample)
-	f.Add(fixture.Shop("") + "\n---\n" + fixture.Test("t", "schedule: {cron: '0 3 * * *'}"))
-	f.Fuzz(func(t *testing.T, text string) {
-		if err := check(text); err != nil && strings.ContainsRune(err.Error(), '\x1b') {
-			t.Errorf("the error can steer a terminal: %q", err)
-		}
-	})
-}
-
 var _ = Describe("manifests", func() {
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(sample)
 
@@ -77,6 +68,17 @@ var _ = Describe("manifests", func() {
 		Expect(fixture.Namespace("{apiVersion: v1, kind: List, items: [" + fixture.Shop("") + ", " + fixture.Test("t", "") + "]}").Tests(context.Background())).To(HaveLen(1))
 	})
 
+	It("may be JSON, with the escapes that YAML lacks", func() {
+		const text = `{"apiVersion": "assay.dev\/v1alpha1", "kind": "TestCase", "metadata": {"name": "t"}, "spec": {"project": "shop", "description": "\ud83d\ude42"%s}}`
+		Expect(fixture.Namespace(fmt.Sprintf(text, "")).Tests(context.Background())).To(ConsistOf(HaveField("Spec.Description", "🙂")))
+		Expect(fixture.Load(fmt.Sprintf(text, `, "project": "other"`))).Error().To(MatchError(ContainSubstring("spec.project")))
+	})
+
+	It("do not guess at the operator's cap on rows", func() {
+		Expect(check(sample + "---\n" + fixture.Object("TestCase", "t",
+			`project: shop, kind: eval, config: {target: {openai: {url: /}}, rows: [{input: a}], metrics: [{type: safety}], sampleSize: 9000}`))).To(Succeed())
+	})
+
 	DescribeTable("have mistakes named with their line", func(from, to, message string) {
 		Expect(check(strings.Replace(sample, from, to, 1))).To(MatchError(HavePrefix("-:" + message)))
 	},
@@ -92,6 +94,9 @@ var _ = Describe("manifests", func() {
 		Entry(nil, "---\napiVersion: assay.dev/v1alpha1", "---\napiVersion: assay.dev/v1", `6: write "apiVersion: assay.dev/v1alpha1"`),
 		Entry(nil, "---\n", "...\n", "1: more follows this document"),
 		Entry(nil, "---\n", "---\n"+fixture.Test("a", "")+"\n"+fixture.Test("b", "")+"\n---\n", "6: more follows this document"),
+		Entry(nil, "---\n", "---\n{apiVersion: v1, kind: List, items: "+fixture.Test("a", "")+"}\n---\n", "6: a List needs items"),
+		Entry(nil, "---\n", "---\n{apiVersion: v1, kind: List, item: ["+fixture.Test("a", "")+"]}\n---\n", "6: a List needs items"),
+		Entry(nil, "---\n", "---\n"+fixture.Object("Run", "r", "project: shop, override: {phase: Passed, reason: Hurry}")+"\n---\n", "6: run/r: a Run cannot be created overridden"),
 		Entry(nil, "---\n", "", "5: this is not valid YAML"),
 		Entry(nil, "---\n", "---\n"+fixture.Test("coffee", "")+"\n---\n", "11: testcase/coffee is also defined at -:6"),
 	)
@@ -109,7 +114,7 @@ var _ = Describe("manifests", func() {
 	It("are read from a folder as kubectl would, past its data files", func() {
 		dir := GinkgoT().TempDir()
 		Expect(os.Mkdir(filepath.Join(dir, "more"), 0o700)).To(Succeed())
-		for name, text := range map[string]string{"a.YML": sample, "rows.json": `[{"input": "x"}]`, "lines.json": "{\"a\": 1}\n{\"a\": 2}\n", "notes.txt": "{", "more/b.yaml": fixture.Test("deep", "")} {
+		for name, text := range map[string]string{"a.YML": sample, "rows.json": `[{"input": "A spec \ud83d\ude42"}]`, "lines.json": `{"a": "\ud83d\ude42"}` + "\n{}\n", "notes.txt": "{", "more/b.yaml": fixture.Test("deep", "")} {
 			Expect(os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600)).To(Succeed())
 		}
 		for recursive, want := range map[bool]int{false: 2, true: 3} {

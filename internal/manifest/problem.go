@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 
@@ -49,17 +50,32 @@ type origin struct {
 	document
 	// prefix is the object's path within its document, if that is a List.
 	prefix string
+	// tree parses the document again, once, since only a mistake needs its lines.
+	tree func() *yaml.Node
+}
+
+func newOrigin(source document) origin {
+	return origin{document: source, tree: sync.OnceValue(func() *yaml.Node {
+		root := &yaml.Node{}
+		// What cannot be parsed is reported at its first line.
+		_ = yaml.Unmarshal(source.text, root)
+		return root
+	})}
+}
+
+// item is the origin of one object of a List.
+func (o origin) item(i int) origin {
+	o.prefix = fmt.Sprintf("%s.items[%d]", o.prefix, i)
+	return o
 }
 
 // problem points to a field, given as a path such as spec.steps[2].click, or to the nearest thing around it.
 func (o origin) problem(path, format string, args ...any) Problem {
-	return Problem{File: o.file, Line: o.line - 1 + lineOf(o.text, o.prefix+"."+path), Message: fmt.Sprintf(format, args...)}
+	return Problem{File: o.file, Line: o.line - 1 + lineOf(o.tree(), o.prefix+"."+path), Message: fmt.Sprintf(format, args...)}
 }
 
-// lineOf parses the document again, since only a mistake needs its lines.
-func lineOf(text []byte, path string) int {
-	var root yaml.Node
-	if yaml.Unmarshal(text, &root) != nil || len(root.Content) == 0 {
+func lineOf(root *yaml.Node, path string) int {
+	if len(root.Content) == 0 {
 		return 1
 	}
 	node, line := root.Content[0], root.Content[0].Line

@@ -58,31 +58,6 @@ func newValidator(kind string, objects []any) (*validator, error) {
 	return v, nil
 }
 
-// dropIdleRules removes the rules of fields that no value has. They would never run, and
-// compiling them is most of the time that loading a few manifests takes.
-func dropIdleRules(node *schema.Structural, values []any) {
-	if len(values) == 0 {
-		node.XValidations = nil
-	}
-	var items []any
-	fields := map[string][]any{}
-	for _, value := range values {
-		list, _ := value.([]any)
-		items = append(items, list...)
-		object, _ := value.(map[string]any)
-		for name, child := range object {
-			fields[name] = append(fields[name], child)
-		}
-	}
-	if node.Items != nil {
-		dropIdleRules(node.Items, items)
-	}
-	for name, property := range node.Properties {
-		dropIdleRules(&property, fields[name])
-		node.Properties[name] = property
-	}
-}
-
 // validate checks an object that is about to be created.
 func (v *validator) validate(ctx context.Context, object map[string]any) field.ErrorList {
 	meta, _, unknown, err := objectmeta.GetObjectMetaWithOptions(object, objectmeta.ObjectMetaOptions{ReturnUnknownFieldPaths: true})
@@ -106,11 +81,12 @@ func (v *validator) validate(ctx context.Context, object map[string]any) field.E
 		// The rules assume the right types, and would only repeat these.
 		return errs
 	}
-	errs, _ = v.rules.Validate(ctx, nil, v.structural, object, nil, celconfig.RuntimeCELCostBudget)
-	for _, err := range errs {
+	rules := evaluation{budget: celconfig.RuntimeCELCostBudget}
+	rules.walk(ctx, v.rules, nil, object)
+	for _, err := range rules.errs {
 		err.Type = ""
 	}
-	return errs
+	return rules.errs
 }
 
 // mistake has no type, so that only its detail is shown.
