@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"io"
 	"net/http"
 	"time"
@@ -28,30 +27,38 @@ const (
 	gatePoll    = 100 * time.Millisecond
 )
 
-// request is the optional body of a POST. Pointers tell an unset variable in a pipeline, which must
-// not send the run to production, from a field that was left out.
-type request struct {
-	Environment *api.Slug `json:"environment"`
-	BaseURL     *api.URL  `json:"baseURL"`
-}
-
 func readRequest(w http.ResponseWriter, r *http.Request, spec *api.RunSpec) error {
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
 	if err != nil {
 		return refuse(http.StatusRequestEntityTooLarge, "the body may be at most %d bytes", maxBody)
 	}
-	var asked request
-	var unknown []error
-	if len(bytes.TrimSpace(body)) > 0 {
-		unknown, err = kjson.UnmarshalStrict(body, &asked)
+	if r.URL.RawQuery != "" {
+		return errMalformed
 	}
-	if err := errors.Join(append(unknown, err)...); err != nil || r.URL.RawQuery != "" {
-		return refuse(http.StatusBadRequest, `send no query, and no body or JSON such as {"environment": "staging", "baseURL": "https://…"}`)
+	return parseRequest(body, spec)
+}
+
+var errMalformed = refuse(http.StatusBadRequest, `send no query, and no body or JSON such as {"environment": "staging", "baseURL": "https://…"}`)
+
+// parseRequest reads the optional body of a POST. A field that is empty or null comes from an unset
+// variable in a pipeline, which must not send the run to production.
+func parseRequest(body []byte, spec *api.RunSpec) error {
+	if len(bytes.TrimSpace(body)) == 0 {
+		return nil
 	}
-	spec.Environment, spec.BaseURL = *cmp.Or(asked.Environment, new(api.Slug)), *cmp.Or(asked.BaseURL, new(api.URL))
-	if asked.Environment != nil && spec.Environment == "" || asked.BaseURL != nil && spec.BaseURL == "" {
-		return refuse(http.StatusBadRequest, "environment or baseURL is empty: give it a value, or leave it out")
+	var fields map[string]string
+	if repeated, err := kjson.UnmarshalStrict(body, &fields); err != nil || len(repeated) > 0 || fields == nil {
+		return errMalformed
 	}
+	for name, value := range fields {
+		switch {
+		case name != "environment" && name != "baseURL":
+			return errMalformed
+		case value == "":
+			return refuse(http.StatusBadRequest, "%s is empty: give it a value, or leave it out", name)
+		}
+	}
+	spec.Environment, spec.BaseURL = api.Slug(fields["environment"]), api.URL(fields["baseURL"])
 	return nil
 }
 

@@ -73,6 +73,7 @@ var _ = Describe("a project's webhook", func() {
 		Entry("another project's Run", "GET", "shop/runs/foreign", "", http.StatusNotFound),
 		Entry("an unknown environment", "POST", "shop/run", `{"environment": "moon"}`, http.StatusUnprocessableEntity),
 		Entry("an empty environment", "POST", "shop/run", `{"environment": ""}`, http.StatusBadRequest),
+		Entry("a null environment, which jq makes of an unset variable", "POST", "shop/run", `{"environment": null}`, http.StatusBadRequest),
 		Entry("a misspelt field", "POST", "shop/run", `{"env": "staging"}`, http.StatusBadRequest),
 		Entry("an environment in the query", "POST", "shop/run?environment=staging", "", http.StatusBadRequest),
 		Entry("a preview elsewhere", "POST", "shop/run", `{"baseURL": "https://example.org"}`, http.StatusUnprocessableEntity),
