@@ -217,7 +217,7 @@ func sharesOf(tiles []tile) []report.Share {
 func tileOf(test *api.TestCase, going *api.Run) tile {
 	t := tile{TestCase: test, Phase: test.Status.LastEffectivePhase, Title: cmp.Or(test.Spec.DisplayName, test.Name), Link: linkTo(test.Ref())}
 	if going != nil {
-		t.Phase, t.Link = report.PhaseOf(going), linkToRun(going.Name)
+		t.Phase, t.Link = workspace.PhaseOf(going), linkToRun(going.Name)
 	} else if t.Phase == api.PhaseFailed || t.Phase == api.PhaseError {
 		t.Link = linkToRun(test.Status.LastRun)
 	}

@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"net/url"
 	"path"
-	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -100,17 +99,12 @@ func (b *board) runsPage(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	runs, err := b.workspace.Runs(r.Context(), workspace.Filter{Outermost: true})
+	project, phase := chosenProject(r), api.Phase(r.FormValue("phase"))
+	runs, total, err := b.workspace.Newest(r.Context(), workspace.Filter{Outermost: true, Project: project, Phase: phase}, listedRuns)
 	if err != nil {
 		return err
 	}
-	project, phase := chosenProject(r), api.Phase(r.FormValue("phase"))
-	runs = slices.DeleteFunc(runs, func(run *api.Run) bool {
-		// A Run has no project before it has been planned, nor has a local run of every test.
-		label := run.Labels[api.LabelProject]
-		return project != "" && label != "" && label != api.LabelValue(project) || phase != "" && report.PhaseOf(run) != phase
-	})
-	view := runsView{Projects: projectChoices(catalog), Runs: runsSection("Newest first", runs)}
+	view := runsView{Projects: projectChoices(catalog), Runs: runsSection("Newest first", runs, total)}
 	for _, known := range []api.Phase{api.PhaseFailed, api.PhaseError, api.PhasePassed, api.PhaseRunning, api.PhaseQueued, api.PhaseCancelled} {
 		view.Phases = append(view.Phases, choice{string(known), string(known), known == phase})
 	}
@@ -121,21 +115,21 @@ func (b *board) runsPage(w http.ResponseWriter, r *http.Request) error {
 // chosenProject is empty for all projects.
 func chosenProject(r *http.Request) string { return strings.TrimPrefix(r.FormValue("project"), none) }
 
-func runsSection(title string, runs []*api.Run) report.Section {
+func runsSection(title string, runs []*api.Run, total int) report.Section {
 	table := &report.Table{Columns: append([]report.Column{{Name: "Result"}, {Name: "Run"}, {Name: "Environment"}, {Name: "Message", Wide: true}}, report.Numeric("Duration", "Cost", "Started")...)}
-	for _, run := range runs[:min(len(runs), listedRuns)] {
+	for _, run := range runs {
 		duration, cost := report.Spent(run)
 		where := string(run.Spec.Environment)
 		if run.Spec.BaseURL != "" {
 			where = "preview"
 		}
 		table.Rows = append(table.Rows, report.Row{Cells: []report.Cell{
-			report.Verdict(report.PhaseOf(run)), {Text: run.Name, Link: linkToRun(run.Name)}, {Text: cmp.Or(where, "default")},
+			report.Verdict(workspace.PhaseOf(run)), {Text: run.Name, Link: linkToRun(run.Name)}, {Text: cmp.Or(where, "default")},
 			{Text: run.Status.Message}, duration, cost, report.Number(float64(run.CreationTimestamp.Unix()), ago(run.CreationTimestamp.Time)),
 		}})
 	}
-	section := report.Section{Title: title, Table: table, Note: report.Plural(len(runs), "Run") + "."}
-	if len(runs) > listedRuns {
+	section := report.Section{Title: title, Table: table, Note: report.Plural(total, "Run") + "."}
+	if total > listedRuns {
 		section.Note = "The newest " + report.Count(listedRuns) + " of " + section.Note
 	}
 	return section
@@ -158,12 +152,12 @@ func (b *board) testPage(w http.ResponseWriter, r *http.Request) error {
 	if !exists {
 		return notFound("there is no " + ref.String() + " in " + b.workspace.Where())
 	}
-	runs, err := b.workspace.Runs(r.Context(), workspace.Filter{Target: ref})
+	runs, total, err := b.workspace.Newest(r.Context(), workspace.Filter{Target: ref}, listedRuns)
 	if err != nil {
 		return err
 	}
 	project := projectOf(catalog, test)
-	view := testView{Tile: tileOf(test, nil), Sections: report.Filled(runsSection("Runs", runs))}
+	view := testView{Tile: tileOf(test, nil), Sections: report.Filled(runsSection("Runs", runs, total))}
 	if ready := meta.FindStatusCondition(test.Status.Conditions, api.ConditionReady); ready != nil && ready.Status == "False" {
 		view.Problem = ready.Message
 	}

@@ -10,7 +10,6 @@ import (
 
 	api "assay.dev/assay/api/v1alpha1"
 	"assay.dev/assay/internal/manifest"
-	"assay.dev/assay/internal/report"
 	"assay.dev/assay/internal/workspace"
 )
 
@@ -47,7 +46,7 @@ func (a *app) complete(state *stateOptions, files *fileOptions, kinds ...api.Kin
 		}
 		slices.Sort(names)
 		for _, run := range runs {
-			names = append(names, cobra.CompletionWithDesc(run.Name, string(report.PhaseOf(run))))
+			names = append(names, cobra.CompletionWithDesc(run.Name, string(workspace.PhaseOf(run))))
 		}
 		names = slices.DeleteFunc(names, func(name string) bool { return !strings.HasPrefix(name, typed) })
 		return names[:min(len(names), maxCompletions)], cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder

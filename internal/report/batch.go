@@ -30,7 +30,7 @@ type Member struct {
 func memberOf(run *api.Run) Member {
 	return Member{Child: run, Member: result.Member{
 		Test: TitleOf(run), Module: run.Labels[api.LabelModule], Run: run.Name,
-		Phase: PhaseOf(run), Reason: run.Status.Display.Reason, Flaky: run.Status.Flaky,
+		Phase: workspace.PhaseOf(run), Reason: run.Status.Display.Reason, Flaky: run.Status.Flaky,
 	}}
 }
 

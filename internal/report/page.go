@@ -128,10 +128,7 @@ func TitleOf(run *api.Run) string {
 }
 
 // Phase is the verdict that counts.
-func (p *Page) Phase() api.Phase { return PhaseOf(p.Run) }
-
-// PhaseOf is a Run's verdict after any override. One that the operator has not seen is queued.
-func PhaseOf(run *api.Run) api.Phase { return cmp.Or(run.Status.EffectivePhase, api.PhaseQueued) }
+func (p *Page) Phase() api.Phase { return workspace.PhaseOf(p.Run) }
 
 // Message says what happened, in full where the status has only the start of it.
 func (p *Page) Message() string {

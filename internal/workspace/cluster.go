@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -12,8 +13,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/fields"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
@@ -28,9 +27,6 @@ import (
 	"assay.dev/assay/internal/result"
 )
 
-// outermost leaves out the children of batches.
-var outermost, _ = labels.Parse("!" + api.LabelBatch)
-
 // Cluster is the user's own access to one namespace.
 type Cluster struct {
 	Client    client.WithWatch
@@ -40,6 +36,8 @@ type Cluster struct {
 	config *rest.Config
 	// everything reads whole lists: from the API server, or from memory after Remember.
 	everything client.Reader
+	// newest holds the Runs that Newest last read, by name.
+	newest atomic.Pointer[map[string]*api.Run]
 }
 
 // Connect makes no request.
@@ -125,50 +123,6 @@ func (c *Cluster) Catalog(ctx context.Context) (*Catalog, error) {
 func (c *Cluster) Run(ctx context.Context, name string) (*api.Run, error) {
 	run := &api.Run{}
 	return run, c.Get(ctx, name, run)
-}
-
-// Runs implements Workspace. A few are asked for directly, which is quicker than remembering them all.
-func (c *Cluster) Runs(ctx context.Context, filter Filter) ([]*api.Run, error) {
-	var from client.Reader = c.Client
-	if filter == (Filter{Outermost: true}) {
-		from = c.everything
-	}
-	var list api.RunList
-	if err := from.List(ctx, &list, c.selectors(filter)); err != nil {
-		return nil, err
-	}
-	runs := make([]*api.Run, len(list.Items))
-	for i := range list.Items {
-		runs[i] = &list.Items[i]
-	}
-	return filter.apply(runs), nil
-}
-
-// selectors has the API server leave out most of what the filter would.
-func (c *Cluster) selectors(filter Filter) *client.ListOptions {
-	options := c.listing()
-	var terms []fields.Selector
-	switch {
-	case filter.Target.Kind == api.KindTestCase:
-		terms = append(terms, fields.OneTermEqualSelector("spec.testCase", filter.Target.Name))
-	case filter.Target.Name != "":
-		terms = append(terms, fields.OneTermEqualSelector("spec.testCase", ""))
-	case filter.Batch != nil:
-		options.LabelSelector = labels.SelectorFromSet(labels.Set{api.LabelBatch: api.LabelValue(filter.Batch.Name)})
-		// The children are at least as far on as the batch has seen them.
-		options.Raw.ResourceVersion = filter.Batch.ResourceVersion
-	case filter.Outermost:
-		options.LabelSelector = outermost
-	}
-	if filter.Unfinished {
-		for _, phase := range []api.Phase{api.PhasePassed, api.PhaseFailed, api.PhaseError, api.PhaseCancelled} {
-			terms = append(terms, fields.OneTermNotEqualSelector("status.phase", string(phase)))
-		}
-	}
-	if len(terms) > 0 {
-		options.FieldSelector = fields.AndSelectors(terms...)
-	}
-	return options
 }
 
 // listing is answered from the API server's cache. With an older etcd, a list that must be

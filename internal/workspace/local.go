@@ -79,6 +79,11 @@ func (l *Local) Runs(ctx context.Context, filter Filter) ([]*api.Run, error) {
 	return filter.apply(append(runs, stored...)), err
 }
 
+// Newest implements Workspace.
+func (l *Local) Newest(ctx context.Context, filter Filter, limit int) ([]*api.Run, int, error) {
+	return firstOf(ctx, l, filter, limit)
+}
+
 // Catalog implements Workspace. It fills in the tests' status as the operator would.
 func (l *Local) Catalog(ctx context.Context) (*Catalog, error) {
 	runs, err := l.index.Runs(ctx)

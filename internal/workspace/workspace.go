@@ -28,6 +28,8 @@ type Workspace interface {
 	Run(ctx context.Context, name string) (*api.Run, error)
 	// Runs returns the newest first.
 	Runs(ctx context.Context, filter Filter) ([]*api.Run, error)
+	// Newest returns the first of those, and how many there are. It is quick however many that is.
+	Newest(ctx context.Context, filter Filter, limit int) (runs []*api.Run, total int, err error)
 	// File returns a Run's result or one of its attachments, or evidence.ErrAbsent.
 	File(ctx context.Context, run *api.Run, name string) ([]byte, error)
 	Progress(ctx context.Context, run *api.Run) (result.Progress, error)
@@ -55,15 +57,27 @@ type Filter struct {
 	Outermost bool
 	// Unfinished picks those that are queued or running.
 	Unfinished bool
+	// Project picks its Runs, and those with none: one that is not planned yet, or a local run of every test.
+	Project string
+	// Phase is the verdict after any override.
+	Phase api.Phase
+}
+
+// PhaseOf is a Run's verdict after any override. One that the operator has not seen is queued.
+func PhaseOf(run *api.Run) api.Phase { return cmp.Or(run.Status.EffectivePhase, api.PhaseQueued) }
+
+func (f Filter) admitsLabels(labels map[string]string) bool {
+	batch, project := labels[api.LabelBatch], labels[api.LabelProject]
+	return (f.Batch == nil || batch == api.LabelValue(f.Batch.Name)) && (!f.Outermost || batch == "") &&
+		(f.Project == "" || project == "" || project == api.LabelValue(f.Project))
 }
 
 func (f Filter) apply(runs []*api.Run) (picked []*api.Run) {
 	for _, run := range runs {
-		batch := run.Labels[api.LabelBatch]
 		switch {
+		case !f.admitsLabels(run.Labels):
 		case f.Target.Name != "" && run.Spec.Target() != f.Target:
-		case f.Batch != nil && batch != api.LabelValue(f.Batch.Name):
-		case f.Outermost && batch != "":
+		case f.Phase != "" && PhaseOf(run) != f.Phase:
 		case f.Unfinished && run.Finished():
 		default:
 			picked = append(picked, run)
@@ -77,6 +91,12 @@ func (f Filter) apply(runs []*api.Run) (picked []*api.Run) {
 		return cmp.Or(cmp.Compare(endOf(b), endOf(a)), strings.Compare(a.Name, b.Name))
 	})
 	return picked
+}
+
+// firstOf is Newest by way of all the Runs.
+func firstOf(ctx context.Context, from Workspace, filter Filter, limit int) ([]*api.Run, int, error) {
+	runs, err := from.Runs(ctx, filter)
+	return runs[:min(len(runs), limit)], len(runs), err
 }
 
 func endOf(run *api.Run) int64 {
@@ -108,7 +128,7 @@ func Latest(ctx context.Context, from Workspace, argument string) (*api.Run, err
 		}
 		filter, none = Filter{Target: api.Ref{Kind: api.KindTestCase, Name: argument}}, fmt.Sprintf("there is no Run named %q, nor a Run of a test of that name,", argument)
 	}
-	runs, err := from.Runs(ctx, filter)
+	runs, _, err := from.Newest(ctx, filter, 1)
 	if err != nil {
 		return nil, err
 	}
@@ -123,10 +143,10 @@ func Again(earlier *api.Run, failedOnly bool) (api.RunSpec, error) {
 	spec := api.RunSpec{FailedFrom: api.Name(earlier.Name)}
 	if !failedOnly {
 		spec = api.RunSpecFor(earlier.Spec.Target())
-		spec.Environment, spec.BaseURL = earlier.Spec.Environment, earlier.Spec.BaseURL
 	} else if !earlier.IsBatch() || !earlier.Finished() {
 		return spec, fmt.Errorf("run/%s is not a finished batch: run all of it again", earlier.Name)
 	}
+	spec.Environment, spec.BaseURL = earlier.Spec.Environment, earlier.Spec.BaseURL
 	spec.SampleSize, spec.Timeout = earlier.Spec.SampleSize, earlier.Spec.Timeout
 	return spec, nil
 }

@@ -127,6 +127,8 @@ var _ = Describe("the command line", func() {
 		name := strings.TrimPrefix(page, "/runs/")
 		Expect(latest[api.Run](name)().Spec.Environment).To(BeEquivalentTo("staging"))
 
+		Eventually(board.Page("/runs?project=shop")).Should(ContainSubstring(name))
+
 		pod := podOf(name)
 		Expect(pod.Report(ctx, result.Progress{Lines: []string{"Opened the cart"}, Total: 1})).To(Succeed())
 		Eventually(board.Page(page)).Should(And(ContainSubstring("Opened the cart"), ContainSubstring("data-live")))
@@ -134,6 +136,8 @@ var _ = Describe("the command line", func() {
 		Expect(pod.Finish(ctx, simulated.Result(fail, spend))).To(Succeed())
 		Eventually(board.Page("/")).Should(ContainSubstring("<b>1</b> failed"))
 		Eventually(board.Page("/runs?phase=Failed")).Should(ContainSubstring(name))
+		Eventually(board.Page("/runs")).Should(ContainSubstring(fail.Message))
+		Expect([]string{board.Get("/runs?phase=Queued").Body, board.Get("/runs?project=other").Body}).To(HaveEach(Not(ContainSubstring(name))))
 
 		way.expired.Store(true)
 		Expect(board.Get("/analytics").Body).To(ContainSubstring("$0.0100"))

@@ -1,0 +1,136 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/labels"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	api "assay.dev/assay/api/v1alpha1"
+)
+
+const (
+	readsAtOnce = 16
+	// spare is how many Runs past a limit are read too: those of one second are ordered by their status.
+	spare = 16
+)
+
+var (
+	// outermost leaves out the children of batches.
+	outermost, _ = labels.Parse("!" + api.LabelBatch)
+
+	finishedPhases = []api.Phase{api.PhasePassed, api.PhaseFailed, api.PhaseError, api.PhaseCancelled}
+)
+
+// Runs implements Workspace.
+func (c *Cluster) Runs(ctx context.Context, filter Filter) ([]*api.Run, error) {
+	var list api.RunList
+	if err := c.Client.List(ctx, &list, c.selectors(filter)); err != nil {
+		return nil, err
+	}
+	runs := make([]*api.Run, len(list.Items))
+	for i := range list.Items {
+		runs[i] = &list.Items[i]
+	}
+	return filter.apply(runs), nil
+}
+
+// Newest implements Workspace. It orders the Runs by their metadata, which the API server sends
+// several times as fast as the whole of them, and reads only those that it returns.
+func (c *Cluster) Newest(ctx context.Context, filter Filter, limit int) ([]*api.Run, int, error) {
+	// One target has few Runs, and no selector tells one batch's target from another's.
+	if filter.Target.Name != "" {
+		return firstOf(ctx, c, filter, limit)
+	}
+	var from client.Reader = c.Client
+	if filter == (Filter{Outermost: true, Project: filter.Project}) {
+		from = c.everything
+	}
+	var list metav1.PartialObjectMetadataList
+	list.SetGroupVersionKind(api.GroupVersion.WithKind("RunList"))
+	if err := from.List(ctx, &list, c.selectors(filter)); err != nil {
+		return nil, 0, err
+	}
+	var listed []*metav1.ObjectMeta
+	for i := range list.Items {
+		if item := &list.Items[i].ObjectMeta; filter.admitsLabels(item.Labels) {
+			listed = append(listed, item)
+		}
+	}
+	slices.SortFunc(listed, func(a, b *metav1.ObjectMeta) int {
+		return cmp.Or(b.CreationTimestamp.Compare(a.CreationTimestamp.Time), strings.Compare(a.Name, b.Name))
+	})
+	runs, err := c.read(ctx, listed[:min(len(listed), limit+spare)])
+	runs = filter.apply(runs)
+	return runs[:min(len(runs), limit)], len(listed), err
+}
+
+// read asks only for the Runs that have changed since its last call, and leaves out those that have gone.
+func (c *Cluster) read(ctx context.Context, listed []*metav1.ObjectMeta) ([]*api.Run, error) {
+	known, runs := *cmp.Or(c.newest.Load(), &map[string]*api.Run{}), make([]*api.Run, len(listed))
+	var group errgroup.Group
+	group.SetLimit(readsAtOnce)
+	for i, item := range listed {
+		if run := known[item.Name]; run != nil && run.ResourceVersion == item.ResourceVersion {
+			runs[i] = run
+			continue
+		}
+		group.Go(func() error {
+			run, atLeast := &api.Run{}, &client.GetOptions{Raw: &metav1.GetOptions{ResourceVersion: item.ResourceVersion}}
+			err := c.Client.Get(ctx, client.ObjectKey{Namespace: c.Namespace, Name: item.Name}, run, atLeast)
+			if err == nil {
+				runs[i] = run
+			}
+			return client.IgnoreNotFound(err)
+		})
+	}
+	err := group.Wait()
+	runs = slices.DeleteFunc(runs, func(run *api.Run) bool { return run == nil })
+	byName := make(map[string]*api.Run, len(runs))
+	for _, run := range runs {
+		byName[run.Name] = run
+	}
+	c.newest.Store(&byName)
+	return runs, err
+}
+
+// selectors has the API server leave out most of what the filter would.
+func (c *Cluster) selectors(filter Filter) *client.ListOptions {
+	options := c.listing()
+	var terms []fields.Selector
+	noneOf := func(field string, phases ...api.Phase) {
+		for _, phase := range phases {
+			terms = append(terms, fields.OneTermNotEqualSelector(field, string(phase)))
+		}
+	}
+	switch {
+	case filter.Target.Kind == api.KindTestCase:
+		terms = append(terms, fields.OneTermEqualSelector("spec.testCase", filter.Target.Name))
+	case filter.Target.Name != "":
+		terms = append(terms, fields.OneTermEqualSelector("spec.testCase", ""))
+	case filter.Batch != nil:
+		options.LabelSelector = labels.SelectorFromSet(labels.Set{api.LabelBatch: api.LabelValue(filter.Batch.Name)})
+		// The children are at least as far on as the batch has seen them.
+		options.Raw.ResourceVersion = filter.Batch.ResourceVersion
+	case filter.Outermost:
+		options.LabelSelector = outermost
+	}
+	if filter.Unfinished {
+		noneOf("status.phase", finishedPhases...)
+	}
+	if filter.Phase == api.PhaseQueued {
+		noneOf("status.effectivePhase", append(finishedPhases, api.PhaseRunning)...)
+	} else if filter.Phase != "" {
+		terms = append(terms, fields.OneTermEqualSelector("status.effectivePhase", string(filter.Phase)))
+	}
+	if len(terms) > 0 {
+		options.FieldSelector = fields.AndSelectors(terms...)
+	}
+	return options
+}
