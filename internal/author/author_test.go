@@ -49,6 +49,14 @@ var _ = Describe("The writer", func() {
 		Expect(Slug("購入")).NotTo(Equal(Slug("返品")))
 	})
 
+	It("puts an area's tests in one module when another project has that module's name", func(ctx SpecContext) {
+		folder, err := Open(ctx, Options{})
+		Expect(err).NotTo(HaveOccurred())
+		b := newBatch(folder)
+		b.taken[api.Ref{Kind: api.KindModule, Name: "app-eu-cart"}] = "app-eu"
+		Expect([]string{b.module("EU cart"), b.module("EU cart")}).To(HaveEach("app-eu-cart-2"))
+	})
+
 	It("brings long text within the API's limits, says so, and tells like names apart", func(ctx SpecContext) {
 		folder, err := Open(ctx, Options{})
 		Expect(err).NotTo(HaveOccurred())

@@ -29,8 +29,8 @@ type Options struct {
 	Namespace string
 	// Project is the name of the tests' project. The default is the folder's only one.
 	Project string
-	// BaseURL is for a project that has to be written.
-	BaseURL string
+	// BaseURL is for a project that has to be written. Crawled is its default.
+	BaseURL, Crawled string
 	// TestsOnly leaves the Project out, since it is kept elsewhere.
 	TestsOnly bool
 }
@@ -65,10 +65,13 @@ func Open(ctx context.Context, options Options) (*Folder, error) {
 		return nil, fmt.Errorf("%s holds several projects: pick one with --project", options.Dir)
 	case len(projects) == 1:
 		f.Project = projects[0]
+		if has := string(f.Project.Spec.BaseURL); options.BaseURL != "" && strings.TrimSuffix(options.BaseURL, "/") != strings.TrimSuffix(has, "/") {
+			return nil, fmt.Errorf("%s in %s is at %s: leave out --base-url, or start another project with --project", f.Project.Ref(), options.Dir, has)
+		}
 	case options.TestsOnly && options.Project == "":
 		return nil, errors.New("--tests-only needs the name of the tests' project: add --project")
 	default:
-		base := strings.TrimSuffix(cmp.Or(options.BaseURL, exampleURL), "/")
+		base := strings.TrimSuffix(cmp.Or(options.BaseURL, options.Crawled, exampleURL), "/")
 		f.Project, f.ProjectIsNew = &api.Project{Spec: api.ProjectSpec{BaseURL: api.URL(base)}}, true
 		f.Project.Name = cmp.Or(options.Project, ProjectName(base))
 	}

@@ -13,7 +13,6 @@ import (
 	"strings"
 
 	api "assay.dev/assay/api/v1alpha1"
-	"assay.dev/assay/internal/manifest"
 	"assay.dev/assay/internal/secret"
 )
 
@@ -24,6 +23,8 @@ type Written struct {
 	Suspended int
 	// Kept counts the drafts that the folder had already.
 	Kept int
+	// Invalid says what is wrong with each that was left out.
+	Invalid []string
 	// Files are those that were made.
 	Files []string
 	// Secrets are those of the project that the new tests use.
@@ -31,21 +32,15 @@ type Written struct {
 }
 
 // Write checks the drafts that the folder does not have yet, and then writes each to a new file, or
-// all to out if there is no folder. It writes nothing unless all are valid.
+// all to out if there is no folder. It leaves out a test from outside that is not valid, and writes
+// nothing if anything else is not.
 func (f *Folder) Write(ctx context.Context, drafts []Draft, out io.Writer) (Written, error) {
-	b := newBatch(f)
-	for _, draft := range drafts {
-		b.add(draft)
-	}
-	if len(b.written.Tests) == 0 {
-		return b.written, nil
-	}
-	documents, err := b.render()
-	if err == nil {
-		err = f.check(ctx, documents)
-	}
+	b, documents, err := f.prepare(ctx, drafts)
 	if err != nil {
 		return Written{}, err
+	}
+	if len(documents) == 0 {
+		return b.written, nil
 	}
 	if f.ProjectIsNew && f.options.TestsOnly {
 		documents = documents[1:]
@@ -61,6 +56,8 @@ func (f *Folder) Write(ctx context.Context, drafts []Draft, out io.Writer) (Writ
 type document struct {
 	file string
 	text []byte
+	// optional is the draft of a test that may be left out, or nil.
+	optional *Draft
 }
 
 func join(documents []document) []byte {
@@ -76,19 +73,22 @@ type batch struct {
 	*Folder
 	objects []object
 	// taken holds the folder's objects and the new ones. A module's value is its project.
-	taken   map[api.Ref]string
+	taken map[api.Ref]string
+	// modules has the name of each area's module, by the name that it would best have.
+	modules map[string]string
 	written Written
 }
 
 func newBatch(f *Folder) *batch {
-	b := &batch{Folder: f, taken: map[api.Ref]string{}}
+	b := &batch{Folder: f, taken: map[api.Ref]string{}, modules: map[string]string{}}
 	for _, definition := range f.definitions {
 		b.taken[definition.Ref()] = definition.Parent().Name
 	}
 	return b
 }
 
-func (b *batch) add(draft Draft) {
+func (b *batch) add(original *Draft) {
+	draft := *original
 	spec, name := draft.Spec, Slug(cmp.Or(draft.Name, draft.Spec.DisplayName))
 	// A template may be used many times, so there the name tells whether it is the same test.
 	if draft.ownWords() && b.isTaken(api.KindTestCase, name) || !draft.ownWords() && b.Has(*spec.Source) {
@@ -104,7 +104,11 @@ func (b *batch) add(draft Draft) {
 		spec.Module = api.Name(b.module(draft.Area))
 	}
 	name = b.freeName(api.KindTestCase, name)
-	b.objects = append(b.objects, object{Kind: "TestCase", Metadata: metadata{Name: name}, Spec: spec, notes: draft.Notes, isData: !draft.ownWords()})
+	test := object{Kind: "TestCase", Metadata: metadata{Name: name}, Spec: spec, notes: draft.Notes, isData: !draft.ownWords()}
+	if test.isData {
+		test.optional = original
+	}
+	b.objects = append(b.objects, test)
 	if b.written.Tests = append(b.written.Tests, name); spec.Suspend {
 		b.written.Suspended++
 	}
@@ -128,11 +132,12 @@ func (b *batch) freeName(kind api.Kind, name string) string {
 // module finds or adds the project's module for an area. Its name holds the project's, since
 // projects share a namespace.
 func (b *batch) module(area string) string {
-	name := Slug(b.Project.Name) + "-" + Slug(area)
-	if b.taken[api.Ref{Kind: api.KindModule, Name: name}] == b.Project.Name {
+	best := Slug(b.Project.Name) + "-" + Slug(area)
+	if name := cmp.Or(b.modules[best], best); b.taken[api.Ref{Kind: api.KindModule, Name: name}] == b.Project.Name {
 		return name
 	}
-	name = b.freeName(api.KindModule, name)
+	name := b.freeName(api.KindModule, best)
+	b.modules[best] = name
 	spec := api.ModuleSpec{Project: api.Name(b.Project.Name), DisplayName: Line(area, maxTitle)}
 	b.objects = append(b.objects, object{Kind: "Module", Metadata: metadata{Name: name}, Spec: spec, isData: true})
 	return name
@@ -161,9 +166,9 @@ func (b *batch) document(o object) (document, error) {
 	o.Metadata.Namespace = b.options.Namespace
 	text, err := o.render()
 	if o.Kind == "TestCase" {
-		return document{o.Metadata.Name, text}, err
+		return document{o.Metadata.Name, text, o.optional}, err
 	}
-	return document{strings.ToLower(o.Kind) + "-" + o.Metadata.Name, text}, err
+	return document{file: strings.ToLower(o.Kind) + "-" + o.Metadata.Name, text: text}, err
 }
 
 func (b *batch) useSecrets(text []byte) error {
@@ -192,32 +197,6 @@ func (b *batch) projectNotes() []string {
 		notes = append(notes, "A secret needs a value only when a test that uses it runs: in that Secret on a cluster, or from --secret NAME/KEY=VARIABLE with --local.")
 	}
 	return notes
-}
-
-// check validates the documents among the folder's own. What is wrong only with those is not its business.
-func (f *Folder) check(ctx context.Context, documents []document) error {
-	input := manifest.Input{Paths: []string{manifest.Stdin}, Stdin: bytes.NewReader(join(documents)), Recursive: f.options.Recursive, Namespace: f.options.Namespace}
-	if f.Manifests != nil {
-		input.Paths = append(input.Paths, f.options.Dir)
-	}
-	set, err := manifest.Load(ctx, input)
-	if err == nil {
-		err = set.Check(ctx)
-	}
-	problems, found := errors.AsType[manifest.Problems](err)
-	if !found {
-		return err
-	}
-	var messages []string
-	for _, problem := range problems {
-		if problem.File == manifest.Stdin {
-			messages = append(messages, problem.Message)
-		}
-	}
-	if len(messages) == 0 {
-		return nil
-	}
-	return fmt.Errorf("nothing was written, since it would not be valid:\n%s", strings.Join(messages, "\n"))
 }
 
 // create gives each document a file that did not exist.

@@ -29,6 +29,8 @@ type object struct {
 	notes []string
 	// isData is true when its text came from pages, documents or a model.
 	isData bool
+	// optional is the draft of a test that may be left out.
+	optional *Draft
 }
 
 type metadata struct {

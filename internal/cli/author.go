@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	api "assay.dev/assay/api/v1alpha1"
 	"assay.dev/assay/internal/author"
 	"assay.dev/assay/internal/author/story"
 	"assay.dev/assay/internal/fence"
@@ -53,6 +54,9 @@ type drafting struct {
 	advisor *author.Advisor
 	meter   *model.Meter
 	guards  []*fence.Guard
+	// pasted is the key that the tests read their login from, if loginFile holds its value.
+	pasted    *api.KeyRef
+	loginFile string
 }
 
 // draft runs the body of a command.
@@ -136,6 +140,9 @@ func (d *drafting) finish(ctx context.Context, drafts []author.Draft, briefs []a
 	if err != nil {
 		return errors.Join(unfinished, err)
 	}
+	for _, why := range written.Invalid {
+		d.say("Left out, since it would not be valid: %s", why)
+	}
 	if written.Kept += kept; len(written.Tests)+written.Kept == 0 {
 		return cmp.Or(unfinished, errors.New("nothing was found that a test could check"))
 	}
@@ -162,7 +169,7 @@ func (d *drafting) sayWritten(written author.Written) {
 		d.say("Wrote %s", file)
 	}
 	if written.Kept > 0 {
-		d.say("Left as they are: %d that %s holds already. To draft one again, delete it.", written.Kept, d.options.Dir)
+		d.say("Left as they are: %d that %s holds already. To draft one again, delete it; to add a test like it, give \"assay new\" a --name.", written.Kept, d.options.Dir)
 	}
 	if len(written.Tests) == 0 {
 		return
@@ -180,10 +187,28 @@ func (d *drafting) sayWritten(written author.Written) {
 		command += " testcase/" + written.Tests[0]
 	}
 	for _, s := range written.Secrets {
-		command += fmt.Sprintf(" --secret %s/%s=%s", s.SecretKeyRef.Name, s.SecretKeyRef.Key, s.Name)
-		d.say("Put the value of {{secrets.%s}} in the environment variable %[1]s.", s.Name)
+		if !d.holds(s.SecretKeyRef) {
+			command += secretFlag(s.SecretKeyRef, s.Name)
+			d.say("Put the value of {{secrets.%s}} in the environment variable %[1]s.", s.Name)
+		}
+	}
+	if d.pasted != nil && !d.holds(*d.pasted) {
+		command = fmt.Sprintf(`LOGIN="$(cat %s)" %s`, shellWord(d.loginFile), command+secretFlag(*d.pasted, "LOGIN"))
+		d.say("On a cluster, the tests read their login from the key %s of the Secret %s.", d.pasted.Key, d.pasted.Name)
 	}
 	d.say("Next: %s", command)
+}
+
+// holds reports whether the folder's own manifests give a Secret's key.
+func (d *drafting) holds(key api.KeyRef) (held bool) {
+	if d.folder.Manifests != nil {
+		_, held = d.folder.Manifests.Value(plan.SourceOf(plan.FromSecret, key))
+	}
+	return held
+}
+
+func secretFlag(key api.KeyRef, variable string) string {
+	return fmt.Sprintf(" --secret %s/%s=%s", key.Name, key.Key, variable)
 }
 
 var plainWord = regexp.MustCompile(`^[\w./:=@+-]*$`)

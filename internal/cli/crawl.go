@@ -79,7 +79,7 @@ func (a *app) crawl(ctx context.Context, options crawlOptions, input string) err
 	case err != nil || address.Host == "" || address.User != nil || address.Scheme != "http" && address.Scheme != "https":
 		return errors.New("write a full address such as https://shop.example.com, with no user name")
 	}
-	options.BaseURL = cmp.Or(options.BaseURL, origin(address))
+	options.Crawled = origin(address)
 	return a.draft(ctx, options.authorOptions, func(d *drafting) error {
 		if options.as == asWebsite || options.as == "" && !documentName.MatchString(address.Path) {
 			return d.crawlSite(ctx, options.siteOptions, address)

@@ -78,17 +78,19 @@ func (d *drafting) readLogin(ctx context.Context, options siteOptions) (login *s
 	project, name := d.folder.Project, api.Slug(cmp.Or(options.login, "user"))
 	if d.folder.ProjectIsNew && options.loginFile != "" {
 		project.Spec.Logins = []api.Login{{Name: name, SecretKeyRef: new(d.folder.KeyRef("login.json"))}}
-		d.say("The tests read their login from the key login.json of the Secret %s; with --local, add --secret %[1]s/login.json=VARIABLE.", project.Name)
 	}
 	at := slices.IndexFunc(project.Spec.Logins, func(l api.Login) bool { return l.Name == name })
 	if at < 0 {
-		return nil, fmt.Errorf("project/%s has no login %q: name one of its logins with --login, and its folder with --dir", project.Name, name)
+		return nil, fmt.Errorf("project/%s has no login %q: add it under logins, or name another with --login and the project's folder with --dir", project.Name, name)
 	}
 	listed := project.Spec.Logins[at]
 	login = &site.Login{Name: name, Expect: listed.Expect}
 	switch {
 	case options.loginFile != "":
-		login.State, err = os.ReadFile(options.loginFile)
+		d.pasted, d.loginFile = listed.SecretKeyRef, options.loginFile
+		if login.State, err = os.ReadFile(options.loginFile); err == nil && len(login.State) == 0 {
+			err = fmt.Errorf("%s is empty: save the login again", options.loginFile)
+		}
 	case listed.SecretKeyRef != nil:
 		login.State, _ = d.folder.Manifests.Value(plan.SourceOf(plan.FromSecret, *listed.SecretKeyRef))
 	default:

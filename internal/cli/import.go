@@ -28,7 +28,7 @@ The token is read from JIRA_API_TOKEN (with JIRA_EMAIL on Jira Cloud), LINEAR_AP
 FIGMA_TOKEN or NOTION_TOKEN. It goes to the vendor's own API, or else to --api-url.`,
 		Example: `  assay import https://acme.atlassian.net/browse/SHOP-12 --dir tests
   assay import github https://git.example.com/acme/shop/issues --api-url https://git.example.com/api/v3`,
-		Args: cobra.RangeArgs(1, 2),
+		Args: between(1, 2),
 		RunE: func(command *cobra.Command, args []string) error {
 			if request.Link = args[len(args)-1]; len(args) > 1 {
 				request.Service = args[0]

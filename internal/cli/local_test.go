@@ -19,7 +19,7 @@ import (
 )
 
 var _ = Describe("on this machine", func() {
-	var dir string
+	var dir, address string
 	in := func(name string) string { return filepath.Join(dir, name) }
 	read := func(name string) string {
 		text, err := os.ReadFile(in(name))
@@ -47,6 +47,7 @@ var _ = Describe("on this machine", func() {
 			}
 		}))
 		DeferCleanup(product.Close)
+		address = product.URL
 		request := func(name, path, more string) string {
 			return fixture.Object("TestCase", name, fmt.Sprintf("module: orders, kind: api, steps: [{request: {url: %s}}], %s", path, more))
 		}
@@ -122,6 +123,26 @@ var _ = Describe("on this machine", func() {
 		Expect(latest(batch).Status.EffectivePhase).To(Equal(api.PhasePassed))
 		local("override", bad, "none").Exiting(0)
 		Expect(latest(batch).Status.EffectivePhase).To(Equal(api.PhaseFailed))
+	})
+
+	It("runs failed tests again in their environment, whatever other flag is given", func() {
+		staged := strings.Replace(read("tests.yaml"), "baseURL:", "environments: [{name: staging, baseURL: "+address+"}], baseURL:", 1)
+		Expect(os.WriteFile(in("tests.yaml"), []byte(staged), 0o600)).To(Succeed())
+		batch := run("run", "module/orders", "--env", "staging").Name(1)
+		run("rerun", batch, "--failed", "--base-url", address+"/preview").Exiting(0)
+		Expect(latest("bad").Spec.Environment).To(BeEquivalentTo("staging"))
+	})
+
+	It("ends on a command that shows the one test that failed", func() {
+		said := run("run", "module/orders", "-n", "qa").Err
+		Expect(said).To(HaveSuffix("assay show %s --local --state-dir %s -n qa\n", latest("bad").Name, in("state")))
+	})
+
+	It("shows the steps of the only test, and tells someone who forgot -f", func() {
+		only := fixture.Object("TestCase", "only", fmt.Sprintf("kind: api, url: %q, steps: [{request: {url: /}}]", address))
+		Expect(os.WriteFile(in("tests.yaml"), []byte(only), 0o600)).To(Succeed())
+		Expect(run("run").Err).To(ContainSubstring("GET /"))
+		Expect(local("run", in("tests.yaml")).Err).To(ContainSubstring("write --local -f " + in("tests.yaml")))
 	})
 
 	It("replaces the JUnit file and appends to the summary", func() {

@@ -35,7 +35,7 @@ func (a *app) newCommand() *cobra.Command {
 		Example: `  assay new
   assay new --base-url https://shop.example.com --description "Search for mugs and check that some are listed" --dir tests
   assay new sign-in --set user=ann@example.com --dir tests`,
-		Args: cobra.MaximumNArgs(1),
+		Args: between(0, 1),
 		ValidArgsFunction: func(*cobra.Command, []string, string) (names []string, _ cobra.ShellCompDirective) {
 			templates, _ := template.All()
 			for _, t := range templates {

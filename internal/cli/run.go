@@ -5,9 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	api "assay.dev/assay/api/v1alpha1"
 	"assay.dev/assay/internal/local"
@@ -79,12 +81,12 @@ func (a *app) runCommand() *cobra.Command {
 		Example: `  assay run suite/smoke --env staging
   assay run --local -f tests/
   assay run --local -f tests/ testcase/sign-in --secret shop/password=SHOP_PASSWORD`,
-		Args: cobra.MaximumNArgs(1),
+		Args: between(0, 1),
 		RunE: func(command *cobra.Command, args []string) (err error) {
 			var target api.Ref
 			if len(args) > 0 {
 				if target, err = api.ParseRef(args[0]); err != nil {
-					return err
+					return suggestFile(err, args[0])
 				}
 			}
 			if options.local {
@@ -101,6 +103,14 @@ func (a *app) runCommand() *cobra.Command {
 	options.bind(command)
 	command.ValidArgsFunction = a.complete(&options.stateOptions, &options.fileOptions, definitionKinds...)
 	return command
+}
+
+// suggestFile helps someone who has given a manifest in place of what to run.
+func suggestFile(err error, argument string) error {
+	if _, missing := os.Stat(argument); missing != nil {
+		return err
+	}
+	return fmt.Errorf("%w; to run the tests in it, write --local -f %s", err, shellWord(argument))
 }
 
 func (a *app) rerunCommand() *cobra.Command {
@@ -177,21 +187,39 @@ func (a *app) conclude(ctx context.Context, from workspace.Workspace, options *r
 	case api.PhasePassed:
 		return nil
 	case api.PhaseFailed:
-		a.say("To look closer: assay show %s", addressOf(runs[0], options.stateOptions))
+		a.say("To look closer: assay show %s", a.addressOf(culprit(runs), options.stateOptions))
 		return exitCode(exitFailed)
 	default:
 		return exitCode(exitError)
 	}
 }
 
-// addressOf is the arguments by which other commands find a Run.
-func addressOf(run *api.Run, state stateOptions) string {
-	switch {
-	case !state.local:
-		return run.Name + " -n " + run.Namespace
-	case state.stateDir != defaultStateDir:
-		return run.Name + " --local --state-dir " + state.stateDir
-	default:
-		return run.Name + " --local"
+// culprit is a batch's only test that did not pass, or else the Run itself.
+func culprit(runs []*api.Run) *api.Run {
+	if failures := runs[0].Status.Failures; len(failures) == 1 {
+		if i := slices.IndexFunc(runs, func(run *api.Run) bool { return string(run.Spec.TestCase) == failures[0].Name }); i >= 0 {
+			return runs[i]
+		}
 	}
+	return runs[0]
+}
+
+// addressOf is the arguments by which other commands find a Run.
+func (a *app) addressOf(run *api.Run, state stateOptions) string {
+	address := run.Name
+	add := func(flag, value, usual string) {
+		if value != usual {
+			address += " " + flag + " " + shellWord(value)
+		}
+	}
+	if state.local {
+		address += " --local"
+		add("--state-dir", state.stateDir, defaultStateDir)
+		add("-n", run.Namespace, metav1.NamespaceDefault)
+	} else {
+		add("-n", run.Namespace, "")
+		add("--context", a.overrides.CurrentContext, "")
+		add("--kubeconfig", a.kubeconfig.ExplicitPath, "")
+	}
+	return address
 }

@@ -161,8 +161,12 @@ func (a *app) runLocally(ctx context.Context, options *runOptions, choose func(*
 	if err != nil {
 		return err
 	}
+	tests, err := runner.Namespace.Tests(ctx)
+	if err != nil {
+		return err
+	}
 	switch runner.OnEnd = a.sayEnded; {
-	case base.TestCase != "":
+	case base.TestCase != "" || len(tests) == 1:
 		runner.OnLine = func(_ *api.Run, line string) { a.say("%s", line) }
 	case options.verbose:
 		runner.OnLine = func(run *api.Run, line string) { a.say("%s: %s", run.Spec.TestCase, line) }

@@ -30,7 +30,7 @@ func (w *wizard) fill(ctx context.Context, options *newOptions) error {
 		return err
 	}
 	if folder.ProjectIsNew && options.BaseURL == "" && !options.TestsOnly {
-		options.BaseURL = w.ask(ctx, "Address of the product, such as https://shop.example.com", "", func(answer string) error { return checkURL("base-url", answer) })
+		options.BaseURL = w.ask(ctx, "Address of the product, such as https://shop.example.com", "", checkAddress)
 	}
 	if folder.ProjectIsNew && options.Project == "" {
 		options.Project = author.Slug(w.ask(ctx, "Name of the project", author.ProjectName(options.BaseURL), nil))
@@ -50,9 +50,16 @@ func (w *wizard) fill(ctx context.Context, options *newOptions) error {
 	return cmp.Or(w.err, err)
 }
 
-// askForTest takes one word as the name of a template, and more as a description.
+func checkAddress(answer string) error {
+	if checkURL("", answer) != nil {
+		return errors.New("Write a full address, from https://, with no user name, query or fragment.")
+	}
+	return nil
+}
+
+// askForTest takes one word as the name of a template, and anything else as a description: some languages have no spaces.
 func (w *wizard) askForTest(ctx context.Context, options *newOptions) {
-	isName := func(answer string) bool { return !strings.Contains(answer, " ") }
+	isName := plainWord.MatchString
 	answer := w.ask(ctx, "What should the test do? Write a sentence, a template's name, or ? to list them", "page-loads", func(answer string) (err error) {
 		if answer == "?" {
 			return cmp.Or(w.listTemplates(w.templates, newOptions{}), errors.New("Pick one by its name."))

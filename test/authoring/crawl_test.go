@@ -94,6 +94,25 @@ var _ = Describe("assay crawl", func() {
 		Expect(d.refusal(ctx, crawl...)).To(ContainSubstring("has expired"))
 	})
 
+	It("crawls with a login from a file, and prints a command that hands it to the tests", func(ctx SpecContext) {
+		address := rig.Serve(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if _, err := r.Cookie("session"); err == nil {
+				_, _ = w.Write([]byte("<h1>Welcome</h1>"))
+			}
+		}))
+		d.env["LOGIN"] = `{"cookies": [{"name": "session", "value": "0123456789", "domain": "127.0.0.1", "path": "/", "expires": -1}]}`
+		d.save("state", d.env["LOGIN"])
+		Expect(d.write(ctx, "crawl", address, "--login-file", d.dir+"/state")).To(
+			HaveSuffix(`Next: LOGIN="$(cat %s/state)" assay run --local -f %[1]s --secret app/login.json=LOGIN`+"\n", d.dir))
+		Expect(d.run(ctx, "--secret", "app/login.json=LOGIN")["welcome-page"].Status.Phase).To(BeEquivalentTo("Passed"))
+	})
+
+	It("follows the routes of the single-page app that it starts in, and of no other", func(ctx SpecContext) {
+		address := rig.Serve(pages{"/": `<h1>Home</h1><a href="/explorer">API</a>`, "/explorer": `<h1>API</h1><a href="#/users">Users</a><a href="#/teams">Teams</a>`})
+		Expect(d.assay(ctx, "crawl", address).Err).To(And(ContainSubstring("Found 2 pages"), ContainSubstring("crawl of its own: 2 links")))
+		Expect(d.assay(ctx, "crawl", address+"/explorer").Err).To(ContainSubstring("Found 3 pages"))
+	})
+
 	It("requests nothing that robots.txt closes, that acts, that sends a form or that is elsewhere", func(ctx SpecContext) {
 		other, atOther := watched(pages{})
 		address, requests := watched(pages{

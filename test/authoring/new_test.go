@@ -84,6 +84,17 @@ var _ = Describe("assay new", func() {
 		Expect(d.tests(ctx)).To(And(HaveLen(2), HaveKeyWithValue("pricing", HaveField("URL", "/pricing")), HaveKeyWithValue("plans", HaveField("URL", "/plans"))))
 	})
 
+	It("does not pass over an address that the folder's project does not have", func(ctx SpecContext) {
+		d.write(ctx, "new", "pricing", "--base-url", "https://shop.example.com")
+		Expect(d.refusal(ctx, "new", "page-loads", "--base-url", "https://staging.example.com")).To(ContainSubstring("is at https://shop.example.com"))
+	})
+
+	It("takes a sentence with no spaces for a description", func(ctx SpecContext) {
+		d.input = "\n価格を確認する\n"
+		d.write(ctx, "new", "-i", "--base-url", "https://shop.example.com", "--name", "prices")
+		Expect(d.tests(ctx)["prices"].Description).To(Equal("価格を確認する"))
+	})
+
 	It("says what to add to a project that lacks a secret", func(ctx SpecContext) {
 		d.save("mine.yaml", "{apiVersion: assay.dev/v1alpha1, kind: Project, metadata: {name: shop}, spec: {baseURL: 'https://shop.example.com'}}")
 		Expect(d.refusal(ctx, "new", "sign-in")).To(ContainSubstring("- {name: PASSWORD, secretKeyRef: {name: shop, key: password}}"))

@@ -3,6 +3,7 @@ package pdf
 import (
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -34,10 +35,14 @@ var (
 // Stories gives a story for each section that has text. name is the document's, without a folder.
 func Stories(name string, pages []Page) (stories []story.Story) {
 	area := strings.TrimSuffix(name, ".pdf")
-	current := story.Story{Title: area}
+	current, uses := story.Story{Title: area}, map[string]int{}
 	finish := func() {
 		if len(current.Blocks) > 0 {
-			current.Area, current.Source = area, api.Source{Type: author.SourceCrawler, Ref: name + "#" + author.Slug(current.Title)}
+			ref := name + "#" + author.Slug(current.Title)
+			if uses[ref]++; uses[ref] > 1 {
+				ref += "/" + strconv.Itoa(uses[ref])
+			}
+			current.Area, current.Source = area, api.Source{Type: author.SourceCrawler, Ref: ref}
 			stories = append(stories, current)
 		}
 	}

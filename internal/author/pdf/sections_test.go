@@ -25,3 +25,8 @@ var _ = It("does not take headings at the head of their pages for a running head
 	body := Line{"It must work, whatever the customer does.", 10, 0.5}
 	Expect(Stories("a", []Page{{{"Story 1", 14, 0.95}, body}, {{"Story 2", 14, 0.95}, body}})).To(HaveExactElements(HaveField("Title", "Story 1"), HaveField("Title", "Story 2")))
 })
+
+var _ = It("gives sections of one title a source each, so that adding one does not pass for adding all", func() {
+	heading, body := Line{"Rules", 14, 0.6}, Line{"It must work, whatever the customer does.", 10, 0.5}
+	Expect(Stories("a", []Page{{heading, body}, {heading, body}})).To(HaveExactElements(HaveField("Source.Ref", "a#rules"), HaveField("Source.Ref", "a#rules/2")))
+})

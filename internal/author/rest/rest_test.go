@@ -70,6 +70,15 @@ paths:
 		Expect(tests).To(HaveKeyWithValue("pets-life-cycle", HaveField("Suspend", true)))
 	})
 
+	It("costs one test, and not all, for an operation that no test can hold", func(ctx SpecContext) {
+		tests := written(ctx, `
+swagger: "2.0"
+paths:
+  /a: {get: {responses: {200: &reply {schema: {type: object}}}}}
+  /b: {get: {responses: {2000: *reply}}}`)
+		Expect(tests).To(And(HaveLen(1), HaveKey("get-a")))
+	})
+
 	It("does not take another resource's id for its own", func() {
 		document, err := openapi.Parse([]byte(`
 swagger: "2.0"

@@ -2,6 +2,7 @@ package rest
 
 import (
 	"maps"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -70,6 +71,9 @@ func (m *maker) value(name string, shape *openapi.Shape) any {
 		// A number will do, unless it has to name something that exists.
 		if strings.HasSuffix(strings.ToLower(name), "id") {
 			m.guessed = append(m.guessed, name)
+		}
+		if math.IsNaN(shape.Minimum) || math.IsInf(shape.Minimum, 0) {
+			return 1
 		}
 		return shape.Minimum
 	default:

@@ -176,6 +176,9 @@ func (c *crawler) take(found []*page) (next []*url.URL) {
 			if c.met[link.key] {
 				continue
 			}
+			if link.refusal == "" && c.isSideRoute(p, link) {
+				link.refusal = sideRoute
+			}
 			if c.met[link.key] = true; link.refusal == "" {
 				next = append(next, link.address)
 			} else {
@@ -184,4 +187,15 @@ func (c *crawler) take(found []*page) (next []*url.URL) {
 		}
 	}
 	return next
+}
+
+// isSideRoute is true of a link within a single-page app other than the one that the crawl began in.
+// An API's explorer has hundreds, which would take the place of the site's own pages.
+func (c *crawler) isSideRoute(from *page, l link) bool {
+	document := func(path string) string {
+		path, _, _ = strings.Cut(path, "#")
+		return shape(path)
+	}
+	own := document(from.path)
+	return own != document(c.pages[0].path) && own == document(c.scope.relative(l.address))
 }

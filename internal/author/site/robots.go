@@ -6,7 +6,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -27,9 +27,24 @@ type robots struct {
 }
 
 type rule struct {
-	allow   bool
-	length  int
-	pattern *regexp.Regexp
+	allow  bool
+	length int
+	// parts stand between its wildcards. One that may match only the start of a path ends in an empty part.
+	parts []string
+}
+
+func (r rule) matches(path string) bool {
+	last := len(r.parts) - 1
+	path, found := strings.CutPrefix(path, r.parts[0])
+	if last == 0 {
+		return found && path == ""
+	}
+	for _, part := range r.parts[1:last] {
+		if found {
+			_, path, found = strings.Cut(path, part)
+		}
+	}
+	return found && strings.HasSuffix(path, r.parts[last])
 }
 
 // fetchRobots follows RFC 9309: a file that is absent allows all, and one that cannot be had allows nothing.
@@ -72,7 +87,7 @@ func parseRobots(text string) robots {
 			if groups[agent] == nil {
 				groups[agent] = &robots{}
 			}
-			if agent == robotName || agent == "*" {
+			if (agent == robotName || agent == "*") && !slices.Contains(current, groups[agent]) {
 				current = append(current, groups[agent])
 			}
 		case "allow", "disallow", "crawl-delay":
@@ -95,21 +110,25 @@ func (r *robots) add(key, value string) {
 		r.delay, _ = time.ParseDuration(value + "s")
 		return
 	}
-	path, anchored := strings.CutSuffix(value, "$")
-	pattern := "^" + strings.ReplaceAll(regexp.QuoteMeta(unescape(path)), `\*`, ".*")
-	if anchored {
-		pattern += "$"
+	if value == "" {
+		return
 	}
-	if compiled, err := regexp.Compile(pattern); err == nil && value != "" {
-		r.rules = append(r.rules, rule{key == "allow", len(value), compiled})
+	pattern, anchored := strings.CutSuffix(value, "$")
+	if !anchored {
+		pattern += "*"
 	}
+	added := rule{allow: key == "allow", length: len(value)}
+	for part := range strings.SplitSeq(pattern, "*") {
+		added.parts = append(added.parts, unescape(part))
+	}
+	r.rules = append(r.rules, added)
 }
 
 // allows goes by the longest rule that matches, and by Allow in a tie.
 func (r robots) allows(address *url.URL) bool {
 	best, path := rule{allow: true}, unescape(address.RequestURI())
 	for _, rule := range r.rules {
-		if (rule.length > best.length || rule.length == best.length && rule.allow) && rule.pattern.MatchString(path) {
+		if (rule.length > best.length || rule.length == best.length && rule.allow) && rule.matches(path) {
 			best = rule
 		}
 	}

@@ -21,6 +21,8 @@ var _ = DescribeTable("A link", func(robotsText, address, refusal string) {
 	Entry("meets wildcards in its query", "User-agent: *\nDisallow: /*sort=*c$", "/a?sort=asc", forbidden),
 	Entry("passes an end that differs", "User-agent: *\nDisallow: /a$", "/ab", ""),
 	Entry("is compared unescaped", "User-agent: *\nDisallow: /café", "/caf%C3%A9", forbidden),
+	Entry("is compared in bytes that are no UTF-8", "User-agent: *\nDisallow: /caf%E9", "/caf%E9", forbidden),
+	Entry("takes an escaped star as it is", "User-agent: *\nAllow: /a%2A\nDisallow: /a", "/ab", forbidden),
 	Entry("goes by our own group", "User-agent: *\nDisallow: /\n\nUser-agent: Assay\nUser-agent: other\nDisallow: /b", "/a", ""),
 	Entry("ignores another's group", "User-agent: *\nDisallow: /b\nUser-agent: other\nDisallow: /", "/a", ""),
 	Entry("may have www", "", "https://www.shop.example/a", ""),
@@ -40,4 +42,8 @@ var _ = It("reads a crawl delay", func() {
 var _ = It("gives pages that differ only in ids one shape", func() {
 	Expect(shape("/orders/SO-1001/?b=2&a=x&utm_source=y")).To(Equal(shape("/orders/SO-7?a=x&b=31")))
 	Expect([]string{shape("/#/cart"), shape("/?id=holidays")}).NotTo(ContainElements(shape("/#/orders"), shape("/?id=start")))
+})
+
+var _ = It("keeps a rule once, however often its group names us", func() {
+	Expect(parseRobots("User-agent: *\nUser-agent: *\nDisallow: /a").rules).To(HaveLen(1))
 })

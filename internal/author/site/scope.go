@@ -19,6 +19,7 @@ const (
 	forbidden = "closed to robots"
 	action    = "might sign out or change something"
 	download  = "not a page"
+	sideRoute = "within a single-page app that needs a crawl of its own"
 )
 
 // scope is what a crawl may open.

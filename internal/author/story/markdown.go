@@ -2,6 +2,7 @@ package story
 
 import (
 	"html"
+	"regexp"
 	"strings"
 
 	"github.com/yuin/goldmark"
@@ -15,9 +16,17 @@ import (
 // boldLevel is that of a paragraph which is all bold, and so serves as a heading.
 const boldLevel = 6
 
+// noAnswer is what one of GitHub's issue forms puts under a heading that was left empty.
+const noAnswer = "No response"
+
+var breakTag = regexp.MustCompile(`(?i)^<br\b`)
+
+// UnixLines ends every line in LF.
+var UnixLines = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace
+
 // Markdown reads GitHub's dialect. It leaves out pictures, HTML and what is struck out.
 func Markdown(source string) (blocks []Block) {
-	data := []byte(source)
+	data := []byte(UnixLines(source))
 	parser := goldmark.New(goldmark.WithExtensions(extension.Table, extension.Strikethrough, extension.TaskList)).Parser()
 	_ = ast.Walk(parser.Parse(text.NewReader(data)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		if !entering {
@@ -42,7 +51,7 @@ func Markdown(source string) (blocks []Block) {
 
 func paragraph(node ast.Node, data []byte) []Block {
 	words := inline(node, data)
-	bold, _ := node.FirstChild().(*ast.Emphasis)
+	emphasis, _ := node.FirstChild().(*ast.Emphasis)
 	switch {
 	case node.Parent().Kind() == ast.KindListItem:
 		kind := Item
@@ -50,7 +59,9 @@ func paragraph(node ast.Node, data []byte) []Block {
 			kind = Task
 		}
 		return ListItem(kind, words)
-	case bold != nil && bold.Level == 2 && node.ChildCount() == 1:
+	case emphasis != nil && words == noAnswer:
+		return nil
+	case emphasis != nil && emphasis.Level == 2 && node.ChildCount() == 1:
 		return Lines(Heading, boldLevel, words)
 	default:
 		return Lines(Paragraph, 0, words)
@@ -74,6 +85,10 @@ func inline(parent ast.Node, data []byte) string {
 		switch node := node.(type) {
 		case *ast.Image, *gfm.Strikethrough:
 			return ast.WalkSkipChildren, nil
+		case *ast.RawHTML:
+			if breakTag.Match(node.Segments.Value(data)) {
+				words.WriteString(" ")
+			}
 		case *ast.AutoLink:
 			words.Write(node.Label(data))
 		case *ast.Text:

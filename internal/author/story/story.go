@@ -90,7 +90,8 @@ func cutCriteria(blocks []Block) (rest, marked []Block) {
 				marked = append(marked, Block{Text: after})
 			}
 			continue
-		case block.Kind == Heading && level <= within, within == lowest && block.Kind == Paragraph && label.MatchString(block.Text):
+		case block.Kind == Heading && level <= within, block.Kind <= Heading && actualTitle.MatchString(block.Text),
+			within == lowest && block.Kind == Paragraph && label.MatchString(block.Text):
 			within = 0
 		}
 		if within > 0 {
@@ -102,8 +103,12 @@ func cutCriteria(blocks []Block) (rest, marked []Block) {
 	return rest, marked
 }
 
-// label is a paragraph that serves as a heading.
-var label = regexp.MustCompile(`^[\pL ]{1,30}:$|^(?i:actual|notes?|out of scope)\b[\pL ]{0,12}:`)
+var (
+	// label is a paragraph that serves as a heading.
+	label = regexp.MustCompile(`^[\pL ]{1,30}:$|^(?i:notes?|out of scope)($|\b[\pL ]{0,12}:)`)
+	// actualTitle stands over a bug, which must not become an assertion whatever the title's rank.
+	actualTitle = regexp.MustCompile(`(?i)^[^\pL]*(actual|current|observed)( (results?|behaviou?r|outcomes?))?\s*(:|$)`)
+)
 
 // scenarios takes Then lines, with the And lines after them, as outcomes. If all is true, so is every line that is no step.
 func scenarios(blocks []Block, all bool) (steps, outcomes []string) {

@@ -19,6 +19,11 @@ var _ = DescribeTable("Acceptance criteria", func(markdown string, criteria ...s
 	Entry("keep a scenario on one line whole", "Acceptance criteria:\n- Given A, when B, then C\n- When D, it is E", "Given A, when B, then C", "When D, it is E"),
 	Entry("are else the checkboxes", "It must work.\n- [ ] A &amp; `<b>` \\*\n- B\n<!-- - [ ] C -->", "A & <b> *"),
 	Entry("are else the obligations", "Carts exist. A cart must have a total. It is blue.", "A cart must have a total."),
+	Entry("keep the lines of a cell apart", "# AC\n| Then |\n|-|\n| a cart<br>is shown<BR/>at once |", "a cart is shown at once"),
+	Entry("stand on lines that end in CR", "# AC\r- A\r- B", "A", "B"),
+	Entry("are not what went wrong, after a label with no colon", "Expected result\n\nA receipt\n\nActual result\n\nAn error", "A receipt"),
+	Entry("are not what went wrong, under a heading", "### Expected behaviour\nA receipt\n\n**Actual**: an error", "A receipt"),
+	Entry("are not what an issue form puts for no answer", "### Expected behavior\n\n_No response_\n\n### More\n\nIt must pay.", "It must pay."),
 	Entry("are not a sentence that starts alike", "Expected to ship in May.\n\nAccounts exist."),
 	Entry("are not the steps of a bug report", "Open the cart.\nThen press Pay."),
 )

@@ -5,7 +5,9 @@ import (
 	"encoding/json"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"assay.dev/assay/internal/author/story"
 )
@@ -14,12 +16,10 @@ import (
 func jiraText(field json.RawMessage) []story.Block {
 	var markup string
 	if json.Unmarshal(field, &markup) == nil {
-		return wikiBlocks(markup)
+		return wikiBlocks(story.UnixLines(markup))
 	}
 	var document adfNode
-	if json.Unmarshal(field, &document) != nil {
-		return nil
-	}
+	_ = json.Unmarshal(field, &document) // A value of another type is passed over, and the rest is read.
 	return document.blocks(story.Paragraph)
 }
 
@@ -30,6 +30,8 @@ type adfNode struct {
 	Attrs      struct {
 		Level            int
 		Text, URL, Title string
+		// Timestamp is a date's, in milliseconds.
+		Timestamp string
 	}
 }
 
@@ -70,6 +72,10 @@ func (n adfNode) words() string {
 		return ""
 	case n.Type == "hardBreak":
 		return "\n"
+	case n.Type == "date":
+		if millis, err := strconv.ParseInt(n.Attrs.Timestamp, 10, 64); err == nil {
+			return time.UnixMilli(millis).UTC().Format(time.DateOnly)
+		}
 	}
 	var words strings.Builder
 	words.WriteString(cmp.Or(n.Text, n.Attrs.Text, n.Attrs.URL))
@@ -83,8 +89,9 @@ func (n adfNode) words() string {
 }
 
 var (
-	wikiHeading = regexp.MustCompile(`^h([1-6])\.\s*`)
-	wikiItem    = regexp.MustCompile(`^[*#-]+\s+`)
+	wikiHeading  = regexp.MustCompile(`^h([1-6])\.\s*`)
+	wikiItem     = regexp.MustCompile(`^[*#-]+\s+`)
+	wikiEmphasis = regexp.MustCompile(`(?m)(^|[\s(])[*_+]([^\s*_+](?:[^\n]*?\S)??)[*_+]([\s.,:;)]|$)`)
 	// wikiMarkup is what to replace, in this order, and with what.
 	wikiMarkup = []struct {
 		pattern *regexp.Regexp
@@ -95,7 +102,9 @@ var (
 		{regexp.MustCompile(`\{\{(.+?)\}\}`), "$1"},
 		{regexp.MustCompile(`\[([^|\]\n]+)\|[^\]\n]+\]`), "$1"},
 		{regexp.MustCompile(`(?m)(^|\s)-[^\s-]([^\n]*?[^\s-])?-(\s|$)`), "$1$3"},
-		{regexp.MustCompile(`(?m)(^|[\s(])[*_+]([^\s*_+](?:[^\n]*?\S)??)[*_+]([\s.,:;)]|$)`), "$1$2$3"},
+		// A match takes the space after it, so its neighbour needs a second pass.
+		{wikiEmphasis, "$1$2$3"},
+		{wikiEmphasis, "$1$2$3"},
 	}
 )
 

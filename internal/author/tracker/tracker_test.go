@@ -48,3 +48,16 @@ var _ = DescribeTable("A paging link is refused", func(link string) {
 	Entry(nil, "https://pages.git.example/api/v3/x"),
 	Entry(nil, "https://git.example/api/v3/../../user/x"),
 )
+
+var _ = DescribeTable("Jira's text", func(field string, lines ...string) {
+	var found []string
+	for _, block := range jiraText([]byte(field)) {
+		found = append(found, block.Text)
+	}
+	Expect(found).To(Equal(lines))
+},
+	Entry("keeps a date", `{"content":[{"type":"paragraph","content":[{"text":"Due "},{"type":"date","attrs":{"timestamp":"1798848000000"}}]}]}`, "Due 2027-01-02"),
+	Entry("is not lost to an attribute of another type", `{"content":[{"type":"panel","attrs":{"title":{}}},{"type":"paragraph","content":[{"text":"A"}]}]}`, "A"),
+	Entry("may end its lines in CR", `"h2. A\r* B"`, "A", "B"),
+	Entry("loses the marks of neighbours", `"*A* _B_ *C*"`, "A B C"),
+)
