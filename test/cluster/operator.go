@@ -1,6 +1,8 @@
 package cluster
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/onsi/ginkgo/v2/types"
@@ -14,7 +16,9 @@ import (
 // System is the operator's namespace.
 const System = "assay-system"
 
-// Install installs or upgrades the chart, unless it already has these --set values, and waits
+const chartVersion = "0.0.0-test"
+
+// Install installs or upgrades the packaged chart, unless it already has these --set values, and waits
 // until the gateway answers.
 func (c *Cluster) Install(values ...string) {
 	types.MarkAsHelper()
@@ -31,7 +35,12 @@ func (c *Cluster) InstallFrom(chart string, values ...string) {
 	}, values...), ",")
 	if chart+set != c.installed {
 		c.installed = ""
-		c.Must("helm", "upgrade", "--install", "assay", chart, "--namespace", System, "--set", set,
+		folder, err := os.MkdirTemp("", "assay-chart")
+		Expect(err).NotTo(HaveOccurred())
+		defer os.RemoveAll(folder)
+		// A release is an archive, which might lack a file that the folder has.
+		c.Must("helm", "package", chart, "--version", chartVersion, "--destination", folder)
+		c.Must("helm", "upgrade", "--install", "assay", filepath.Join(folder, "assay-"+chartVersion+".tgz"), "--namespace", System, "--set", set,
 			"--wait", "--timeout", Patience.String())
 		c.installed = chart + set
 	}
