@@ -11,9 +11,11 @@ import (
 	"k8s.io/klog/v2"
 
 	"assay.dev/assay/internal/cli"
+	"assay.dev/assay/internal/headroom"
 )
 
 func main() {
+	headroom.Release()
 	// The Kubernetes client would log beside the commands' own errors. The operator sets a logger of its own.
 	klog.SetLogger(logr.Discard())
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
