@@ -8,7 +8,6 @@ import (
 	"regexp"
 	"regexp/syntax"
 	"strings"
-	"sync"
 	"time"
 
 	"golang.org/x/text/unicode/norm"
@@ -123,14 +122,11 @@ func fitting(spec api.Metric) (Check, error) {
 	if err != nil {
 		return nil, fmt.Errorf("its schema is not a JSON Schema (%w)", err)
 	}
-	var inUse sync.Mutex
 	return func(reply target.Reply) error {
 		value, err := payload.Decode([]byte(reply.Text))
 		if err != nil {
 			return fmt.Errorf("The reply is not JSON: %w.", err)
 		}
-		inUse.Lock()
-		defer inUse.Unlock()
 		if err := compiled.Check(value); errors.Is(err, schema.ErrTooHard) {
 			return result.Error(result.ReasonCheckInconclusive, "The reply was not checked, since %v: simplify the metric's schema.", err)
 		} else if err != nil {

@@ -10,13 +10,12 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
-	"k8s.io/kube-openapi/pkg/validation/spec"
-	"k8s.io/kube-openapi/pkg/validation/strfmt"
-	"k8s.io/kube-openapi/pkg/validation/validate"
 	strictjson "sigs.k8s.io/json"
 
 	"assay.dev/assay/internal/result"
+	"assay.dev/assay/internal/schema"
 )
 
 const (
@@ -30,9 +29,9 @@ const (
 // satisfy valid, which may be nil. One that does not gets one repair call, and one that was cut off
 // is asked for once more with room. After an error, out is zero.
 func CompleteJSON(ctx context.Context, client Client, request Request, out any, valid func() error) error {
-	schema, err := compile(request.Schema)
+	shape, err := compile(request.Schema)
 	if err != nil {
-		return err
+		return fmt.Errorf("compile the schema %s: %w", request.Schema.Name, err)
 	}
 	target := reflect.ValueOf(out).Elem()
 	target.SetZero()
@@ -48,7 +47,7 @@ func CompleteJSON(ctx context.Context, client Client, request Request, out any, 
 			widened, request.MaxTokens = true, max(roomFactor*request.MaxTokens, minimumRoom)
 			continue
 		}
-		if err = decode(reply.Message.Text, schema, out, valid); err == nil {
+		if err = decode(reply.Message.Text, shape, out, valid); err == nil {
 			return nil
 		}
 		target.SetZero()
@@ -65,23 +64,33 @@ func CompleteJSON(ctx context.Context, client Client, request Request, out any, 
 	}
 }
 
-func compile(schema *Schema) (*spec.Schema, error) {
-	compiled := &spec.Schema{}
-	if schema == nil {
-		return compiled, nil
-	}
-	encoded, err := json.Marshal(schema.Definition)
+// compiled holds each schema by its text. There are few, and an eval uses one for every row.
+var compiled sync.Map
+
+func compile(shape *Schema) (*schema.Schema, error) {
+	encoded, err := json.Marshal(shape.Definition)
 	if err != nil {
-		return nil, fmt.Errorf("encoding the schema %s: %w", schema.Name, err)
+		return nil, err
 	}
-	return compiled, json.Unmarshal(encoded, compiled)
+	if known, found := compiled.Load(string(encoded)); found {
+		return known.(*schema.Schema), nil
+	}
+	var document any
+	if err := json.Unmarshal(encoded, &document); err != nil {
+		return nil, err
+	}
+	ready, err := schema.NewSet(document, false).Compile("")
+	if err == nil {
+		compiled.Store(string(encoded), ready)
+	}
+	return ready, err
 }
 
 // codeBlock is a reply that is one Markdown code block and nothing else. JSON is never picked out
 // of prose, where it could be a quotation from the page under test.
 var codeBlock = regexp.MustCompile("(?s)^```(?:json)?(.*)```$")
 
-func decode(text string, schema *spec.Schema, out any, valid func() error) error {
+func decode(text string, shape *schema.Schema, out any, valid func() error) error {
 	document := []byte(codeBlock.ReplaceAllString(strings.TrimSpace(text), "$1"))
 	var value any
 	// Of two verdicts under one name, neither counts.
@@ -89,7 +98,7 @@ func decode(text string, schema *spec.Schema, out any, valid func() error) error
 	if err := cmp.Or(err, errors.Join(repeated...)); err != nil {
 		return fmt.Errorf("it is not valid JSON: %w", err)
 	}
-	if err := validate.AgainstSchema(schema, value, strfmt.Default); err != nil {
+	if err := shape.Check(value); err != nil {
 		return err
 	}
 	if err := json.Unmarshal(document, out); err != nil || valid == nil {

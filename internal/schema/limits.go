@@ -6,6 +6,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/dlclark/regexp2"
@@ -55,7 +56,10 @@ func (p timedPattern) MatchString(text string) bool {
 }
 
 // steps is an extension of every subschema, and counts down as they are applied.
-type steps struct{ left int }
+type steps struct {
+	sync.Mutex
+	left int
+}
 
 func (s *steps) allow(value any) { s.left = baseSteps + stepsPerPart*parts(value) }
 

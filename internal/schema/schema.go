@@ -1,5 +1,5 @@
-// Package schema checks JSON against JSON Schemas that the product under test supplies. Such a
-// schema cannot be trusted: it may refer to nothing outside itself, and the work of a check is bounded.
+// Package schema checks JSON against JSON Schemas. Most come from the product under test and
+// cannot be trusted, so a schema may refer to nothing outside itself, and the work of a check is bounded.
 package schema
 
 import (
@@ -22,7 +22,7 @@ const (
 )
 
 // Set is a decoded JSON document that is a schema, or holds some. Its default dialect is 2020-12.
-// It is not safe for concurrent use.
+// Its schemas may check values concurrently, but not while it compiles another.
 type Set struct {
 	compiler *jsonschema.Compiler
 	steps    steps
@@ -67,6 +67,8 @@ func (s *Set) Compile(pointer string) (_ *Schema, err error) {
 // Check says, on one line, where a decoded value breaks the schema, or returns ErrTooHard.
 func (s *Schema) Check(value any) (err error) {
 	defer giveUp(&err)
+	s.steps.Lock()
+	defer s.steps.Unlock()
 	s.steps.allow(value)
 	return describe(s.compiled.Validate(value))
 }
