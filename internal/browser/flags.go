@@ -31,6 +31,11 @@ func SidecarArgs(port int) []string {
 func commonArgs() []string {
 	return append([]string{
 		"--headless", "--disable-gpu", "--mute-audio", "--no-first-run", "--no-default-browser-check", "--no-startup-window",
+		// Sessions have contexts of their own, so the default one need not open its databases.
+		"--incognito",
+		// A frame is drawn as soon as it is whole, and not at the display's next tick. Chrome then waits without end for
+		// an iframe in another process, so all of a page stays in one, as it does in the headless shell anyway.
+		"--run-all-compositor-stages-before-draw", "--disable-site-isolation-trials",
 		// Nothing but the test goes to the network.
 		"--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-breakpad",
 		"--disable-extensions", "--disable-default-apps", "--disable-domain-reliability", "--no-pings",

@@ -72,6 +72,15 @@ var _ = Describe("Chrome", func() {
 		bystander.must(`expect: {name: Go}`)
 	})
 
+	It("goes on drawing a page whose frame from another site waits for its styles", func() {
+		s := newSite().page("/{$}", `<iframe src="OTHER/advert"></iframe><button onclick="requestAnimationFrame(() => requestAnimationFrame(() => this.after('Drawn')))">Go</button>`).
+			page("/advert", `<link rel=stylesheet href=/never.css><p>Buy`)
+		s.HandleFunc("/never.css", func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
+		t := s.open()
+		t.must(`click: {name: Go}`, `expect: {text: Drawn}`)
+		Expect(t.last().Screenshot).NotTo(BeEmpty())
+	})
+
 	It("keeps concurrent sessions apart", func() {
 		s := newSite().page("/{$}", `<input aria-label=Name onchange="document.cookie = 'name=' + value; location.reload()"><script>document.write(document.cookie)</script>`)
 		var running sync.WaitGroup
@@ -107,7 +116,7 @@ var _ = Describe("A sidecar", Ordered, func() {
 		// It is asked for before it runs.
 		sidecar = using(browser.Options{RemoteURL: address, SharedDir: GinkgoT().TempDir()})
 
-		// A whole Chrome gives each site's frames a process of their own. This has a headless shell do so too.
+		// A company's policy can give each site's frames a process of their own, whatever our flags say.
 		cmd := exec.Command(installedChrome(), append(browser.SidecarArgs(port), "--site-per-process", "--user-data-dir="+GinkgoT().TempDir())...)
 		cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 		Expect(cmd.Start()).To(Succeed())
