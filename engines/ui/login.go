@@ -122,7 +122,6 @@ func (t *trial) capture(ctx context.Context) ([]byte, error) {
 	t.close()
 	login := t.Plan.Login
 	if t.capturer == nil {
-
 		t.capturer = &engine{Course: course.Course{Env: t.Env, RunPlan: t.RunPlan}}
 		t.capturer.Plan, t.capturer.Log = login.Capture, t.Log.WithValues("login", login.Name)
 	}

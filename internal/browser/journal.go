@@ -39,10 +39,12 @@ type journal struct {
 	dialogs []dialog
 	// dismissNext is the answer to the next dialog.
 	dismissNext bool
-	// downloading and downloaded give the names of files, by the ids under which Chrome saves them.
+	// downloading gives the names of files, by the ids under which Chrome saves them.
 	downloading map[string]string
-	downloaded  [][2]string
+	downloaded  []savedFile
 }
+
+type savedFile struct{ id, name string }
 
 type dialog struct {
 	kind     page.DialogType
@@ -143,7 +145,7 @@ func (s *Session) handleDownloads(event devtools.Event) {
 			devtools.Send(event.From, cdpbrowser.CancelDownload, cdpbrowser.CancelDownloadParams{GUID: e.GUID, BrowserContextID: s.contextID})
 			s.noteFailure(&work{method: http.MethodGet, url: name}, 0, fmt.Sprintf("the download is over %d MiB, and was not kept", maxDownload>>20))
 		case e.State == cdpbrowser.DownloadProgressStateCompleted:
-			s.journal.downloaded = bounded(s.journal.downloaded, [2]string{e.GUID, name})
+			s.journal.downloaded = bounded(s.journal.downloaded, savedFile{e.GUID, name})
 		case e.State == cdpbrowser.DownloadProgressStateCanceled:
 			s.noteFailure(&work{method: http.MethodGet, url: name}, 0, "the download did not finish")
 		default:
@@ -185,11 +187,11 @@ func (s *Session) Downloads() ([]Download, error) {
 	s.mu.Unlock()
 	var files []Download
 	for _, file := range arrived {
-		data, err := os.ReadFile(filepath.Join(s.dir, file[0]))
+		data, err := os.ReadFile(filepath.Join(s.dir, file.id))
 		if err != nil {
 			return files, result.Error(result.ReasonBrowserUnavailable, "A download cannot be read; check that Chrome shares its folder with Assay: %v", err)
 		}
-		files = append(files, Download{Name: s.redact(file[1]), Data: data})
+		files = append(files, Download{Name: s.redact(file.name), Data: data})
 	}
 	return files, nil
 }
