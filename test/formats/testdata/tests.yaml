@@ -1,12 +1,13 @@
-# What the state folders beside this file were made from. Editing a test here discards its recording.
+# What the next version's state folder is made from. Each version keeps its own copy.
 apiVersion: assay.dev/v1alpha1
 kind: Project
 metadata: {name: demo}
 spec:
-  baseURL: SHOP
+  baseURL: http://shop.invalid
   secrets: [{name: PASSWORD, secretKeyRef: {name: shop, key: password}}]
   logins: [{name: buyer, testCase: sign-in, expect: {text: My account}}]
-  model: {provider: openai-compatible, name: scripted, baseURL: MODEL/v1, price: {inputPerMillion: 1, outputPerMillion: 5}}
+  datasets: [{name: faq.csv, sha256: 1e5414f29169530c806292e40190ebb197127564db45e4633364ab1302c201e3}]
+  model: {provider: openai-compatible, name: scripted, baseURL: "http://model.invalid/v1", price: {inputPerMillion: 1, outputPerMillion: 5}}
 ---
 apiVersion: v1
 kind: Secret
@@ -34,7 +35,7 @@ spec:
   url: /cart
   login: buyer
   description: Go to checkout, pay with the saved Visa card and check that the receipt shows the order number.
-  config: {stepTimeout: 5s}
+  config: {stepTimeout: 5s, viewport: {width: 480, height: 360}}
 ---
 apiVersion: assay.dev/v1alpha1
 kind: TestCase
@@ -44,5 +45,15 @@ spec:
   kind: eval
   config:
     target: {http: {url: /api/ask, body: {question: "{{input}}"}, reply: $.answer}}
-    rows: [{input: "How long do returns take?", expected: 30 days}]
+    dataset: faq.csv
     metrics: [{type: contains}]
+---
+apiVersion: assay.dev/v1alpha1
+kind: TestCase
+metadata: {name: looks}
+spec:
+  project: demo
+  url: /pricing
+  visualRegression: true
+  # Fonts differ between machines, and the picture's size does not.
+  config: {viewport: {width: 200, height: 200}, visual: {tolerance: 1}}
