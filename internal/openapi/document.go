@@ -4,7 +4,6 @@ package openapi
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -12,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 
@@ -86,8 +86,8 @@ func Parse(data []byte, basePath string) (*Document, error) {
 
 // decode reads JSON as JSON, because that is many times as fast, and anything else as YAML.
 func decode(data []byte) (any, error) {
-	if json.Valid(data) {
-		return payload.Decode(data)
+	if value, err := payload.Decode(data); err == nil {
+		return value, nil
 	}
 	var value any
 	if err := yaml.Unmarshal(data, &value); err != nil {
@@ -126,7 +126,7 @@ func under(path, prefix string) bool { return strings.HasPrefix(path+"/", prefix
 
 func (d *Document) findOperations() error {
 	for template, item := range d.root.get("paths").fields() {
-		if !strings.HasPrefix(template, "/") {
+		if !strings.HasPrefix(template, "/") || !utf8.ValidString(template) {
 			continue
 		}
 		item, err := d.resolve(item)

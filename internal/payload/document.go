@@ -15,9 +15,10 @@ import (
 	"github.com/theory/jsonpath"
 )
 
-// Decode reads one JSON document. Numbers stay json.Numbers, so none loses a digit.
+// Decode reads one JSON document. Numbers stay json.Numbers, so none loses a digit. Like a browser,
+// it passes over a byte-order mark.
 func Decode(data []byte) (any, error) {
-	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder := json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(data, []byte("\uFEFF"))))
 	decoder.UseNumber()
 	var document any
 	if err := decoder.Decode(&document); err != nil {
