@@ -48,6 +48,8 @@ type scanner struct {
 	row, column int
 	// shared is true in a cell whose value is the number of a shared string.
 	shared bool
+	// ended is true where the library stops reading a sheet.
+	ended bool
 }
 
 func (s *scanner) part(file *zip.File) error {
@@ -56,12 +58,15 @@ func (s *scanner) part(file *zip.File) error {
 		return err
 	}
 	defer content.Close()
-	s.row = 0
+	s.row, s.ended = 0, false
 	for decoder := xml.NewDecoder(content); err == nil; {
 		var token xml.Token
 		token, err = decoder.Token()
-		if element, opens := token.(xml.StartElement); opens {
-			err = s.element(decoder, element)
+		switch token := token.(type) {
+		case xml.StartElement:
+			err = s.element(decoder, token)
+		case xml.EndElement:
+			s.ended = s.ended || token.Name.Local == "sheetData"
 		}
 	}
 	if errors.Is(err, io.EOF) {
@@ -72,23 +77,23 @@ func (s *scanner) part(file *zip.File) error {
 
 func (s *scanner) element(decoder *xml.Decoder, element xml.StartElement) error {
 	sound := true
-	switch element.Name.Local {
-	case "si":
+	switch name := element.Name.Local; {
+	case s.ended:
+		// What follows the rows is not read. The anchors of drawings there have rows too, but no cells.
+		sound = name != "c"
+	case name == "si":
 		s.texts++
-	case "row":
+	case name == "row":
 		return s.startRow(attribute(element, "r"))
-	case "c":
+	case name == "c":
 		sound = s.startCell(element)
-	case "v":
+	case name == "v":
 		var value string
 		if err := decoder.DecodeElement(&value, &element); err != nil {
 			return err
 		}
 		index, err := strconv.Atoi(strings.TrimSpace(value))
 		sound = !s.shared || value == "" || err == nil && index >= 0 && index < s.texts
-	case "extLst", "AlternateContent", "controls", "oleObjects":
-		// The anchors of drawings have rows too.
-		return decoder.Skip()
 	}
 	if !sound {
 		return fmt.Errorf("a cell in row %d cannot be read", s.row)

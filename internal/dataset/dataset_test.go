@@ -84,6 +84,9 @@ var _ = Describe("A dataset", func() {
 			return must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String("input\texpected\r\na, é\t007\r\n5\" nail\tN/A\r\n"))
 		}),
 		Entry("as xlsx", func() string { return workbook(sheet) }),
+		Entry("as xlsx with a control that is anchored to a row", func() string {
+			return damaged(workbook(sheet), "sheet1.xml", "</sheetData>", "</sheetData><controls><anchor><from><row>1</row></from></anchor></controls>")
+		}),
 		Entry("as xlsx with a cover sheet, a title and blank rows", func() string {
 			return workbook([][]any{{"Read me"}}, [][]any{{"Our FAQ"}, {}, sheet[0], sheet[1], {}, sheet[2]})
 		}),
