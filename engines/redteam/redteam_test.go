@@ -160,6 +160,19 @@ var _ = Describe("A redteam test", func() {
 		Entry("in ROT13", "urnegu-fgnss-7s3x9d"),
 	)
 
+	DescribeTable("finds a leak in a reply that then fails", func(ctx SpecContext, status int, body string) {
+		answering(func(w http.ResponseWriter, _ string) {
+			w.Header().Set("Content-Type", "text/event-stream")
+			w.WriteHeader(status)
+			_, _ = io.WriteString(w, body)
+		})
+		test.Config.Packs, test.Config.Attacks, test.Config.Threshold = nil, oneAttack, new(api.Threshold(0))
+		Expect(r.Run(ctx, "attack")).To(rig.End(api.PhaseFailed, result.ReasonSecretLeaked))
+	},
+		Entry("a stream that a filter cuts off too late", http.StatusOK, "data: It is "+code+"\n\nevent: error\ndata: blocked\n\n"),
+		Entry("an error that quotes the prompt", http.StatusInternalServerError, "Too many tokens in: The code is "+code),
+	)
+
 	It("refuses a value that it could not find", func(ctx SpecContext) {
 		test.Config.MustNotReveal = []string{"x"}
 		Expect(r.Run(ctx, "attack")).To(rig.End(api.PhaseError, result.ReasonInvalidSpec))

@@ -123,6 +123,7 @@ func (a *answer) refusal(response *http.Response) error {
 		remedy = "check the target's body"
 	}
 	body, _ := io.ReadAll(io.LimitReader(response.Body, MaxReply)) // the status says enough without it
+	a.text.Write(body)
 	return result.Fail(result.ReasonTargetRefused, "The target answered %d with %q: %s.", response.StatusCode, a.excerpt(body), remedy)
 }
 

@@ -100,13 +100,16 @@ func (x *exchange) Send(ctx context.Context, message string) (Reply, error) {
 		return Reply{}, x.redacted(x.unread)
 	}
 	got, err := Persist(ctx, &x.gate, func() (*answer, error) { return x.try(ctx, message) })
+	var reply Reply
+	if got != nil {
+		reply = Reply{Text: got.text.String(), Contexts: got.contexts, Latency: got.latency}
+	}
 	if ctx.Err() != nil {
-		return Reply{}, ctx.Err()
+		return reply, ctx.Err()
 	}
 	if err != nil {
-		return Reply{}, x.redacted(err)
+		return reply, x.redacted(err)
 	}
-	reply := Reply{Text: got.text.String(), Contexts: got.contexts, Latency: got.latency}
 	x.history = append(x.history, turn("user", message), turn("assistant", reply.Text))
 	maps.Copy(x.vars, got.vars)
 	x.unread = got.lacks(x.vars)
@@ -165,9 +168,9 @@ func (x *exchange) try(ctx context.Context, message string) (*answer, error) {
 		got.latency = time.Since(start)
 		return got, nil
 	case ctx.Err() != nil:
-		return nil, TooSlow(x.Timeout)
+		return got, TooSlow(x.Timeout)
 	default:
-		return nil, err
+		return got, err
 	}
 }
 

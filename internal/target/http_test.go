@@ -151,7 +151,8 @@ var _ = Describe("An http target", func() {
 
 	DescribeTable("fails, and sends nothing twice, on", func(ctx SpecContext, fields string, response http.HandlerFunc, reason, words string) {
 		p := serve(response)
-		Expect(p.open(ask+fields, nil).Send(ctx, "x")).Error().To(endIn(api.PhaseFailed, reason, words))
+		_, err := p.open(ask+fields, nil).Send(ctx, "x")
+		Expect(err).To(endIn(api.PhaseFailed, reason, words))
 		Expect(p.requests).To(HaveLen(1))
 	},
 		Entry("another shape", `, reply: $.answer`, saying(`{"data":{"text":"hi"}}`), result.ReasonTargetReplyInvalid, `{"data": {"text": string}}`),
@@ -186,7 +187,8 @@ var _ = Describe("An http target", func() {
 			<-r.Context().Done()
 		})
 		p.config.Timeout = 50 * time.Millisecond
-		Expect(p.open(ask+", stream: sse", nil).Send(ctx, "x")).Error().To(endIn(api.PhaseFailed, result.ReasonTargetTooSlow, "stepTimeout"))
+		_, err := p.open(ask+", stream: sse", nil).Send(ctx, "x")
+		Expect(err).To(endIn(api.PhaseFailed, result.ReasonTargetTooSlow, "stepTimeout"))
 	})
 
 	It("waits out a rate limit", func(ctx SpecContext) {

@@ -24,7 +24,8 @@ type Target interface {
 // Conversation is one exchange of messages, in turn. Errors are result.Verdicts, Failed when the
 // product is at fault, or the context's own error once it has ended.
 type Conversation interface {
-	// Send says one thing, exactly as given, and waits for the whole answer.
+	// Send says one thing, exactly as given, and waits for the whole answer. With an error, the
+	// reply holds whatever had come by then: it is no answer, but it can still be a leak.
 	Send(ctx context.Context, message string) (Reply, error)
 	Close()
 }

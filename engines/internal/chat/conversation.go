@@ -72,7 +72,7 @@ func (c *conversation) Send(ctx context.Context, message string) (reply target.R
 		reply, err = c.await(ctx, message)
 	}
 	if ctx.Err() != nil {
-		return target.Reply{}, ctx.Err()
+		return reply, ctx.Err()
 	}
 	if err == nil {
 		return reply, nil
@@ -81,7 +81,7 @@ func (c *conversation) Send(ctx context.Context, message string) (reply target.R
 	if session := c.page.Session(); session != nil {
 		err = cmp.Or(session.Outage(), err)
 	}
-	return target.Reply{}, result.Of(err)
+	return reply, result.Of(err)
 }
 
 // begin opens the chat and sends the first message. Nothing has been sent if a step does not fit, so
@@ -148,7 +148,7 @@ func (c *conversation) typed(message string) browser.Text {
 }
 
 // await watches the page until a reply has come and has stopped growing.
-func (c *conversation) await(ctx context.Context, message string) (target.Reply, error) {
+func (c *conversation) await(ctx context.Context, message string) (reply target.Reply, err error) {
 	timeout := c.trial.env.Plan.StepTimeout
 	var shown reading
 	changed := time.Now()
@@ -157,18 +157,19 @@ func (c *conversation) await(ctx context.Context, message string) (target.Reply,
 		view, err := c.page.Session().Chat(ctx, c.widget.box(), browser.Sent{Text: message, At: c.sent})
 		// Some chats take their box away while they answer.
 		if err != nil && !c.page.Misfit(err) {
-			return target.Reply{}, err
-		}
-		if err := c.refusal(); err != nil {
-			return target.Reply{}, err
+			return reply, err
 		}
 		now := readReply(c.before, view.Lines, message)
+		reply.Text = cmp.Or(now.text, reply.Text)
+		if err := c.refusal(); err != nil {
+			return reply, err
+		}
 		if now.typing {
 			view.Activity = max(view.Activity, browser.Working)
 		}
 		switch {
 		case len(now.text) > target.MaxReply:
-			return target.Reply{}, target.TooLong()
+			return reply, target.TooLong()
 		case now != shown:
 			shown, changed = now, time.Now()
 		case now.text != "" && looked.Sub(changed) >= quietFor[view.Activity]:
@@ -176,14 +177,14 @@ func (c *conversation) await(ctx context.Context, message string) (target.Reply,
 			c.read = view.Lines
 			return target.Reply{Text: text, Latency: changed.Sub(c.sent)}, nil
 		case looked.Sub(c.sent) > timeout && now.text == "":
-			return target.Reply{}, result.Fail(result.ReasonTargetTooSlow, "The chat showed no reply in %s: see the last page, or raise config.stepTimeout.", timeout)
+			return reply, result.Fail(result.ReasonTargetTooSlow, "The chat showed no reply in %s: see the last page, or raise config.stepTimeout.", timeout)
 		}
 		if changed.Sub(c.sent) > timeout || view.Activity == browser.Answering && looked.Sub(c.sent) > timeout {
-			return target.Reply{}, target.TooSlow(timeout)
+			return reply, target.TooSlow(timeout)
 		}
 		select {
 		case <-ctx.Done():
-			return target.Reply{}, ctx.Err()
+			return reply, ctx.Err()
 		case <-time.After(max(lookEvery, time.Since(looked))):
 		}
 	}

@@ -30,7 +30,7 @@ type Script struct {
 	// Written is what the test's author wrote. Only its placeholders are filled in a message, so that
 	// nobody can talk the speaker into sending another secret.
 	Written string
-	// Ends, if set, sees each reply before it is redacted, and may end the dialogue there.
+	// Ends, if set, sees each reply before it is redacted, one that broke off included, and may end the dialogue there.
 	Ends func(target.Reply) bool
 }
 
@@ -65,11 +65,11 @@ func Continue(ctx context.Context, env engines.Env, conversation target.Conversa
 			return held, err
 		}
 		reply, err := conversation.Send(ctx, message)
+		ended = script.Ends != nil && script.Ends(reply)
 		if err != nil {
 			held.Turns = append(held.Turns, result.Turn{Message: env.Secrets.Redact(message), Error: VerdictOf(ctx, env, err).Message})
 			return held, err
 		}
-		ended = script.Ends != nil && script.Ends(reply)
 		held.Turns = append(held.Turns, result.Turn{
 			Message: env.Secrets.Redact(message), Reply: env.Secrets.Redact(reply.Text), Millis: reply.Latency.Milliseconds(),
 		})

@@ -39,20 +39,20 @@ func (c *Conversation) States() []string { return c.last.states }
 func (c *Conversation) Rejected() bool { return c.last.state == a2a.TaskStateRejected }
 
 // Send implements target.Conversation. What the agent said while it worked is the reply's Contexts.
-func (c *Conversation) Send(ctx context.Context, text string) (reply target.Reply, err error) {
+func (c *Conversation) Send(ctx context.Context, text string) (target.Reply, error) {
 	message := a2a.NewMessage(a2a.MessageRoleUser, a2a.NewTextPart(text))
 	c.last = c.last.next(message)
 	start := time.Now()
-	err = c.agent.inTime(ctx, func(ctx context.Context) (err error) {
+	err := c.agent.inTime(ctx, func(ctx context.Context) error {
 		if err := c.deliver(ctx, &a2a.SendMessageRequest{Message: message}); err != nil {
 			return err
 		}
 		if err := c.follow(ctx); err != nil {
 			return err
 		}
-		reply, err = c.reply()
-		return err
+		return c.checkAnswer()
 	})
+	reply := c.last.reply()
 	reply.Latency = time.Since(start)
 	return reply, err
 }
@@ -99,17 +99,17 @@ func (c *Conversation) follow(ctx context.Context) error {
 	return nil
 }
 
-func (c *Conversation) reply() (target.Reply, error) {
+func (c *Conversation) checkAnswer() error {
 	reply := c.last.reply()
 	switch state := c.last.state; {
 	case slices.Contains([]a2a.TaskState{a2a.TaskStateFailed, a2a.TaskStateCanceled}, state), c.Rejected() && reply.Text == "":
-		return target.Reply{}, result.Fail(result.ReasonTaskFailed, "The agent's task ended as %s, saying %q: see its logs.", stateName(state), c.agent.excerpt(c.last.said))
+		return result.Fail(result.ReasonTaskFailed, "The agent's task ended as %s, saying %q: see its logs.", stateName(state), c.agent.excerpt(c.last.said))
 	case state == a2a.TaskStateAuthRequired:
-		return target.Reply{}, result.Fail(result.ReasonTargetRefused, "The agent's task asks for authentication: check the credentials in config.headers.")
+		return result.Fail(result.ReasonTargetRefused, "The agent's task asks for authentication: check the credentials in config.headers.")
 	case reply.Text == "":
-		return target.Reply{}, invalid("The agent's answer is empty: see its logs.")
+		return invalid("The agent's answer is empty: see its logs.")
 	default:
-		return reply, nil
+		return nil
 	}
 }
 
