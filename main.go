@@ -15,7 +15,7 @@ import (
 )
 
 func main() {
-	headroom.Release()
+	headroom.End()
 	// The Kubernetes client would log beside the commands' own errors. The operator sets a logger of its own.
 	klog.SetLogger(logr.Discard())
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

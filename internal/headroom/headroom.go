@@ -1,13 +1,12 @@
-// Package headroom puts off garbage collection while the program starts.
+// Package headroom puts off garbage collection until main begins.
 //
-// The libraries allocate 11 MB before main, and Go would collect four times on the way, for a quarter of the
-// start's CPU. Their inits run before any code that could call debug.SetGCPercent, but after this package,
-// as long as it imports nothing.
+// The libraries' inits allocate 11 MB, and Go would collect four times on the way, for a quarter of a start's
+// CPU. This package starts before the costly ones, as long as it imports nothing more.
 package headroom
 
-// ballast is never touched, so it takes no memory. The collector counts it as live, and waits for the heap to double.
-// Twice as much would also cover the loading of manifests, but add 15 MiB to an eval's peak.
-var ballast = make([]byte, 16<<20)
+import "runtime/debug"
 
-// Release lets the next collection set the usual pace again.
-func Release() { ballast = nil }
+var usual = debug.SetGCPercent(-1)
+
+// End turns collection on again, at the pace that GOGC asks for. Only package main may import this package, and must call it.
+func End() { debug.SetGCPercent(usual) }

@@ -1,7 +1,6 @@
 package headroom_test
 
 import (
-	"go/build"
 	"runtime"
 	"testing"
 
@@ -10,18 +9,22 @@ import (
 	"assay.dev/assay/internal/headroom"
 )
 
-func TestStartsBeforeTheLibraries(t *testing.T) {
-	NewWithT(t).Expect(build.ImportDir(".", 0)).To(HaveField("Imports", BeEmpty()))
-}
+// garbage makes each allocation reach the heap.
+var garbage []byte
 
-func TestReleaseGivesTheRoomBack(t *testing.T) {
-	live := func() int64 {
-		var stats runtime.MemStats
-		runtime.GC()
-		runtime.ReadMemStats(&stats)
-		return int64(stats.HeapAlloc)
+func TestCollectionWaitsForEnd(t *testing.T) {
+	collections := func() uint32 {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		for range 64 {
+			garbage = make([]byte, 1<<20)
+		}
+		runtime.KeepAlive(garbage)
+		runtime.ReadMemStats(&after)
+		return after.NumGC - before.NumGC
 	}
-	before := live()
-	headroom.Release()
-	NewWithT(t).Expect(before - live()).To(BeNumerically("~", 16<<20, 1<<20))
+	g := NewWithT(t)
+	g.Expect(collections()).To(BeZero())
+	headroom.End()
+	g.Expect(collections()).NotTo(BeZero())
 }
