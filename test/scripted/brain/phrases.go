@@ -35,6 +35,13 @@ var actions = []action{
 	opening(`open the orders`, "Orders", "Your orders"),
 	opening(`open my account`, "My account", "Your details"),
 	opening(`open that order`, "{{vars.order}}", "Receipt"),
+	{`have it delivered to (\w+) with the gift note "(.+?)"`,
+		func(w []string) []api.Step {
+			return []api.Step{{Select: &api.Select{Target: named("Country"), Option: w[1]}}, fill("Gift note", w[2])}
+		},
+		func(w []string, shown pages) bool {
+			return shown.latest("Receipt").shows("Delivery to "+w[1]) && shown.latest("Receipt").shows("Gift note: "+w[2])
+		}},
 	{`pay with the saved Visa card`,
 		func([]string) []api.Step { return []api.Step{tick("Visa ending in 4242"), click("Pay now")} },
 		func(_ []string, shown pages) bool { return shown.latest("Receipt").shows("Paid with Visa") }},
