@@ -11,13 +11,10 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/go-logr/logr"
-	"sigs.k8s.io/controller-runtime/pkg/log"
-
-	"assay.dev/assay/test/apiserver"
-	"assay.dev/assay/test/simulated"
 )
+
+// fromStart marks the rows of the board and the report themselves, which have a goal.
+const fromStart = ", from the command's start"
 
 // viewer is a browser that is already running, as a person's is.
 type viewer struct {
@@ -46,9 +43,13 @@ func boardRows(ctx context.Context, b *bench) (err error) {
 			return err
 		}
 	}
-	rows := [][]string{{"Until it is painted", "Median", "Range"}}
+	rows := [][]string{{"Until it is painted", "Median", "Range", "Goal"}}
 	for _, t := range v.timings {
-		rows = append(rows, []string{t.name, fmt.Sprintf("%.2f s", t.median().Seconds()), fmt.Sprintf("%.2f–%.2f s", t.times[0].Seconds(), t.times[len(t.times)-1].Seconds())})
+		row := []string{t.name, seconds(t.median()), t.spread(), ""}
+		if strings.HasSuffix(t.name, fromStart) {
+			row[3] = atMost(t.median().Seconds(), 1, "s")
+		}
+		rows = append(rows, row)
 	}
 	printTable(fmt.Sprintf("The board and the report, with %d tests and %d Runs", scaleTests, scaleRuns), rows...)
 	return nil
@@ -72,8 +73,7 @@ func (v *viewer) open(name string, start time.Time, address, text string) error 
 	if i < 0 {
 		i, v.timings = len(v.timings), append(v.timings, timing{name: name})
 	}
-	v.timings[i].times = append(v.timings[i].times, took)
-	slices.Sort(v.timings[i].times)
+	v.timings[i].add(took)
 	return v.hear("ready")
 }
 
@@ -109,7 +109,7 @@ func (v *viewer) tour(ctx context.Context, where string, args []string, visits .
 }
 
 var (
-	coldBoard = visit{"the board, from the command's start", "/", "88 more"}
+	coldBoard = visit{"the board" + fromStart, "/", "88 more"}
 	// later are in the order in which a person might come to them, each for the first time but the board.
 	later = []visit{{"the board again", "/", "88 more"}, {"a test", "/tests/test-7", "5 Runs"}, {"the list of Runs", "/runs", "The newest 100 of 10,0"}}
 )
@@ -125,7 +125,7 @@ func (v *viewer) onThisMachine(ctx context.Context) error {
 		if _, err := output(v.command(ctx, nil, v.assay, append([]string{"report", longEval, "-o", report}, local...)...)); err != nil {
 			return err
 		}
-		if err := v.open("A report of 500 rows, from the command's start", start, "file://"+report, "Question 500"); err != nil {
+		if err := v.open("A report of 500 rows"+fromStart, start, "file://"+report, "Question 500"); err != nil {
 			return err
 		}
 	}
@@ -135,19 +135,11 @@ func (v *viewer) onThisMachine(ctx context.Context) error {
 	)
 }
 
-func (v *viewer) onACluster(ctx context.Context) (err error) {
-	log.SetLogger(logr.Discard())
-	server, err := apiserver.Start()
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, server.Stop()) }()
-	s := &scale{cluster: server.Client, node: simulated.Node{Cluster: server.Client, Dir: v.work}}
-	if s.operator, err = newOperatorProcess(v.bench, server); err != nil {
-		return err
-	}
-	if err := errors.Join(s.node.AddNamespace(ctx, operatorNamespace), s.node.AddNamespace(ctx, scaleNamespace), s.fill(ctx)); err != nil {
-		return err
-	}
-	return v.tour(ctx, "A cluster", []string{"--kubeconfig", filepath.Join(v.work, "kubeconfig"), "-n", scaleNamespace}, append([]visit{coldBoard}, later...)...)
+func (v *viewer) onACluster(ctx context.Context) error {
+	return v.withControlPlane(ctx, func(c controlPlane) error {
+		if err := c.fill(ctx); err != nil {
+			return err
+		}
+		return v.tour(ctx, "A cluster", []string{"--kubeconfig", c.kubeconfig, "-n", testNamespace}, append([]visit{coldBoard}, later...)...)
+	})
 }

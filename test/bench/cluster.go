@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 	"time"
 
 	. "github.com/onsi/gomega"
@@ -44,14 +42,14 @@ func clusterRows(ctx context.Context, b *bench) (err error) {
 
 	s := b.openSite(brain.Answer)
 	defer s.close()
-	command, err := s.assayRun(ctx, buySpec, 1)
+	journey, err := s.shopTests(buySpec, 1)
 	if err != nil {
 		return err
 	}
-	local := contender{"assay run --local", command, s.ordered(1)}
+	local := contender{name: "assay run --local", command: journey.run(ctx), check: s.ordered(1)}
 
 	timings := []timing{
-		{name: "Assay, to the verdict on the Run"}, {name: "Playwright Test in a Job, to Complete"},
+		{name: "Assay, to the verdict on the Run"}, {name: "Playwright Test in a Job, to Complete", goal: goal{time: 3}},
 		{name: "Playwright Test in a Job, to its last line"}, {name: "Pod start"}, {name: local.name},
 	}
 	for round := range b.rounds + 1 {
@@ -65,8 +63,7 @@ func clusterRows(ctx context.Context, b *bench) (err error) {
 		Expect(c.orders()).To(Equal(2*(round+1)), "orders in the shop's ledger")
 		for i, took := range []time.Duration{verdict, complete, lastLine, podStart, alone} {
 			if round > 0 {
-				timings[i].times = append(timings[i].times, took)
-				slices.Sort(timings[i].times)
+				timings[i].add(took)
 			}
 		}
 	}
@@ -96,7 +93,7 @@ func (c *onCluster) kindRows(ctx context.Context) error {
 func printClusterRows(timings []timing) {
 	printTimings("Sign in and buy, on a real cluster", timings)
 	added := timings[0].median() - timings[3].median() - timings[4].median()
-	fmt.Printf("\nBeyond pod start and the local run, the verdict takes %+.2f s.\n", added.Seconds())
+	fmt.Printf("\nBeyond pod start and the local run, the verdict takes %+.2f s (%s).\n", added.Seconds(), atMost(added.Seconds(), 0.3, "s"))
 }
 
 // onCluster is a cluster with Assay, the shop and the journey in it.
@@ -115,8 +112,7 @@ func (c *onCluster) setUp(b *bench) {
 	c.namespace = c.NewNamespace("bench", nil)
 	c.shopURL = c.namespace.Serve("shop", shopImage, "shop", "--listen=:8080")
 	// The journey calls no model, so the model's address is never dialled.
-	c.namespace.Apply(fmt.Sprintf(projectYAML, shop.DefaultPassword, c.shopURL, c.shopURL) +
-		fmt.Sprintf(testYAML, 0, strings.ReplaceAll(buySpec, "\n", "\n  ")))
+	c.namespace.Apply(project{url: c.shopURL, password: shop.DefaultPassword, more: scriptedModel(c.shopURL)}.manifests(buySpec, 1))
 }
 
 // loadPlaywright adds Node.js and the peers' scripts to the sidecar's image, so that both use one Chromium.
@@ -124,9 +120,11 @@ func (c *onCluster) loadPlaywright(b *bench) {
 	node, err := filepath.EvalSymlinks(".tools/bin/node")
 	Expect(err).NotTo(HaveOccurred(), "hack/tools nodejs installs Node.js")
 	folder := filepath.Join(b.work, playwrightImage)
-	Expect(os.Mkdir(folder, 0o755)).To(Succeed())
+	Expect(os.MkdirAll(filepath.Join(folder, "peers"), 0o755)).To(Succeed())
 	c.Must("cp", "-a", filepath.Dir(filepath.Dir(node)), filepath.Join(folder, "nodejs"))
-	c.Must("cp", "-a", b.peers, filepath.Join(folder, "peers"))
+	for _, name := range []string{"package.json", "node_modules", "playwright.config.js", "buy.js", "buy.spec.js"} {
+		c.Must("cp", "-a", filepath.Join(b.peers, name), filepath.Join(folder, "peers"))
+	}
 	c.LoadPrograms(playwrightImage, cluster.Image("assay-chrome"), folder)
 }
 

@@ -16,43 +16,67 @@ const (
 	smallSite = 20
 	// linksPerPage lead further down; each page also has the same menu.
 	linksPerPage = 6
+	paragraphs   = 30
+	paragraph    = "Some words about the topic, as a handbook has them."
 )
 
-// crawlRows times "assay crawl" with no model, from the command to its checked files, on a site and on one ten times the size.
+// crawlRows times "assay crawl" with no model, from the command to its checked files: on a site, on one ten times the size, and on a real wiki.
 func crawlRows(ctx context.Context, b *bench) error {
-	sizes := []int{smallSite, 10 * smallSite}
-	var contenders []contender
-	for _, size := range sizes {
-		server := httptest.NewServer(treeOfPages(size))
-		defer server.Close()
-		dir := filepath.Join(b.work, fmt.Sprint("crawl-", size))
-		contenders = append(contenders, contender{
-			name: fmt.Sprint(size, " pages"),
-			command: func() *exec.Cmd {
-				return b.command(ctx, nil, b.assay, "crawl", server.URL, "--dir", dir, "--max-pages", strconv.Itoa(size), "--chrome", b.chrome)
-			},
-			check: func() error {
-				if tests, _ := filepath.Glob(filepath.Join(dir, "topic-*-page.yaml")); len(tests) != size {
-					return fmt.Errorf("the crawl wrote tests of %d pages", len(tests))
-				}
-				return os.RemoveAll(dir)
-			},
-		})
-	}
-	timings, err := b.race(contenders...)
+	small, large := httptest.NewServer(treeOfPages(smallSite)), httptest.NewServer(treeOfPages(10*smallSite))
+	defer small.Close()
+	defer large.Close()
+	data, wiki, err := b.startWiki()
 	if err != nil {
 		return err
 	}
-	rows := [][]string{{"Site", "Median", "Per page", "Time ÷ the small site's", "Memory without the browser"}}
-	for i, t := range timings {
-		seconds := t.median().Seconds()
-		rows = append(rows, []string{
-			t.name, fmt.Sprintf("%.2f s", seconds), fmt.Sprintf("%.0f ms", 1000*seconds/float64(sizes[i])),
-			ratio(seconds, timings[0].median().Seconds()), fmt.Sprintf("%d MiB", t.memory/1024),
-		})
+	defer wiki.Stop()
+	if err := fillWiki(data, smallSite); err != nil {
+		return err
 	}
-	printTable("Crawl a site and write its tests", rows...)
-	return nil
+	return b.raceAndPrint("Crawl a site and write its tests",
+		b.crawler(ctx, "A generated site", small.URL, smallSite),
+		b.crawler(ctx, "A generated site", large.URL, 10*smallSite),
+		b.crawler(ctx, "DokuWiki", wiki.URL, smallSite),
+	)
+}
+
+// crawler must write a test for each topic. It has room for the pages that a site adds to them, such as an index.
+func (b *bench) crawler(ctx context.Context, name, url string, topics int) contender {
+	dir := filepath.Join(b.work, "crawled")
+	return contender{
+		name: fmt.Sprintf("%s of %d topics", name, topics),
+		command: func() *exec.Cmd {
+			return b.command(ctx, nil, b.assay, "crawl", url, "--dir", dir, "--max-pages", strconv.Itoa(2*topics), "--chrome", b.chrome)
+		},
+		check: func() error {
+			if written, _ := filepath.Glob(filepath.Join(dir, "topic-*-page.yaml")); len(written) != topics {
+				return fmt.Errorf("the crawl wrote tests of %d topics", len(written))
+			}
+			return os.RemoveAll(dir)
+		},
+	}
+}
+
+// topicsBelow are those that topic n links to.
+func topicsBelow(n, size int) (below []int) {
+	for next := n*linksPerPage + 1; next <= (n+1)*linksPerPage && next < size; next++ {
+		below = append(below, next)
+	}
+	return below
+}
+
+// fillWiki writes the topics of treeOfPages as a DokuWiki's pages.
+func fillWiki(data string, size int) error {
+	return times(size, 1, func(n int) error {
+		name, page := fmt.Sprint("topic-", n), fmt.Sprintf("====== Topic %d ======\n", n)
+		if n == 0 {
+			name = "start"
+		}
+		for _, below := range topicsBelow(n, size) {
+			page += fmt.Sprintf("[[topic-%d]] ", below)
+		}
+		return os.WriteFile(filepath.Join(data, "pages", name+".txt"), []byte(page+strings.Repeat("\n\n"+paragraph, paragraphs)), 0o600)
+	})
 }
 
 // treeOfPages has a number in each path that is not the whole segment, so that no two pages look like one with two ids.
@@ -64,10 +88,10 @@ func treeOfPages(size int) http.Handler {
 		if n == 0 {
 			pattern = "GET /{$}"
 		}
-		for below := n*linksPerPage + 1; below <= (n+1)*linksPerPage && below < size; below++ {
+		for _, below := range topicsBelow(n, size) {
 			page += link(below)
 		}
-		page += strings.Repeat("<p>Some words about the topic, as a handbook has them.</p>", 30) + "<button>Print</button></main>"
+		page += strings.Repeat("<p>"+paragraph+"</p>", paragraphs) + "<button>Print</button></main>"
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprint(w, page) })
 	}
 	return mux

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -81,36 +80,30 @@ func evalRows(ctx context.Context, b *bench) error {
 	s.pages.HandleFunc("POST /echo", s.echo)
 	slow := *b
 	slow.rounds = min(b.rounds, slowRounds)
+	type entrant func(ctx context.Context, rows int) (contender, error)
 	for _, race := range []struct {
 		*bench
-		title      string
-		latency    time.Duration
-		rows, more int
+		title           string
+		latency         time.Duration
+		other           entrant
+		rows, otherRows int
+		goal            goal
 	}{
-		{&slow, "500 rows × 3 rubrics, 200 ms judge, 32 calls in flight", judgeLatency, evalRowCount, 0},
-		{b, "1 row × 3 rubrics, 200 ms judge", judgeLatency, 1, 0},
-		{&slow, "Ten times the rows, 200 ms judge", judgeLatency, evalRowCount, 10 * evalRowCount},
-		{&slow, "Ten times the rows, instant judge", 0, evalRowCount, 10 * evalRowCount},
+		{&slow, "500 rows × 3 rubrics, 200 ms judge, 32 calls in flight", judgeLatency, s.promptfooOn, evalRowCount, evalRowCount, goal{time: 4, memory: 4}},
+		{b, "1 row × 3 rubrics, 200 ms judge", judgeLatency, s.promptfooOn, 1, 1, goal{time: 5}},
+		{&slow, "Ten times the rows, 200 ms judge", judgeLatency, s.assayOn, evalRowCount, 10 * evalRowCount, goal{}},
+		{&slow, "Ten times the rows, instant judge", 0, s.assayOn, evalRowCount, 10 * evalRowCount, goal{}},
 	} {
 		s.locked(func() { s.latency = race.latency })
-		ours, err := s.assayOn(ctx, race.rows)
-		if err != nil {
+		ours, ourErr := s.assayOn(ctx, race.rows)
+		other, err := race.other(ctx, race.otherRows)
+		if err := errors.Join(ourErr, err); err != nil {
 			return err
 		}
-		var other contender
-		if race.more > 0 {
-			other, err = s.assayOn(ctx, race.more)
-		} else {
-			other, err = s.promptfooOn(ctx, race.rows)
-		}
-		if err != nil {
+		other.goal = race.goal
+		if err := race.raceAndPrint("Eval: "+race.title, ours, other); err != nil {
 			return err
 		}
-		timings, err := race.race(ours, other)
-		if err != nil {
-			return err
-		}
-		printTimings("Eval: "+race.title, timings)
 	}
 	return nil
 }
@@ -159,39 +152,41 @@ func (s *evalSite) counted(rows, calls int) func() error {
 	}
 }
 
-// write returns a new folder that holds config.yaml and so many rows.
-func (s *evalSite) write(config string, rows int) (string, error) {
-	dir, err := os.MkdirTemp(s.work, "eval")
-	if err != nil {
-		return "", err
-	}
+// write puts a dataset of so many rows beside a tool's configuration.
+func (s *evalSite) write(config string, rows int) (tests, error) {
 	var csv strings.Builder
 	csv.WriteString("input\n")
 	for n := range rows {
 		fmt.Fprintf(&csv, "Where is order %d?\n", n)
 	}
-	return dir, errors.Join(
-		os.WriteFile(filepath.Join(dir, "config.yaml"), []byte(config), 0o600),
-		os.WriteFile(filepath.Join(dir, "rows.csv"), []byte(csv.String()), 0o600))
+	return s.writeTests(config, map[string]string{"rows.csv": csv.String()})
 }
 
 func (s *evalSite) assayOn(ctx context.Context, rows int) (contender, error) {
-	dir, err := s.write(fmt.Sprintf(evalYAML, s.web.URL, s.modelService.URL, inFlight), rows)
-	return contender{fmt.Sprintf("Assay (rows: %d, judge calls: %d)", rows, rows), func() *exec.Cmd {
-		return s.command(ctx, nil, s.assay, "run", "--local", "-f", filepath.Join(dir, "config.yaml"),
-			"--state-dir", filepath.Join(dir, "state"), "--max-eval-rows", fmt.Sprint(rows), "testcase/answers")
-	}, s.counted(rows, rows)}, err
+	eval, err := s.write(fmt.Sprintf(evalYAML, s.web.URL, s.modelService.URL, inFlight), rows)
+	if err != nil {
+		return contender{}, err
+	}
+	return contender{
+		name:    fmt.Sprintf("Assay (rows: %d, judge calls: %d)", rows, rows),
+		command: eval.runWith(ctx, "--max-eval-rows", fmt.Sprint(rows), "testcase/answers"),
+		check:   s.counted(rows, rows),
+	}, nil
 }
 
 func (s *evalSite) promptfooOn(ctx context.Context, rows int) (contender, error) {
-	dir, err := s.write(fmt.Sprintf(promptfooYAML, s.web.URL, s.modelService.URL), rows)
-	env := []string{"PROMPTFOO_DISABLE_TELEMETRY=1", "PROMPTFOO_DISABLE_UPDATE=1", "PROMPTFOO_CONFIG_DIR=" + dir}
+	eval, err := s.write(fmt.Sprintf(promptfooYAML, s.web.URL, s.modelService.URL), rows)
+	env := []string{"PROMPTFOO_DISABLE_TELEMETRY=1", "PROMPTFOO_DISABLE_UPDATE=1", "PROMPTFOO_CONFIG_DIR=" + filepath.Dir(eval.file)}
 	if rows >= inFlight {
 		// It would otherwise ask a row's three rubrics at once, and have 96 calls in flight.
 		env = append(env, "PROMPTFOO_ASSERTIONS_MAX_CONCURRENCY=1")
 	}
-	return contender{fmt.Sprintf("promptfoo (rows: %d, judge calls: %d)", rows, rubrics*rows), func() *exec.Cmd {
-		return s.command(ctx, env, "node", "promptfoo/node_modules/.bin/promptfoo", "eval", "-c", filepath.Join(dir, "config.yaml"),
-			"--no-cache", "--no-table", "--no-progress-bar", "-j", fmt.Sprint(inFlight))
-	}, s.counted(rows, rubrics*rows)}, err
+	return contender{
+		name: fmt.Sprintf("promptfoo (rows: %d, judge calls: %d)", rows, rubrics*rows),
+		command: func() *exec.Cmd {
+			return s.command(ctx, env, "node", "promptfoo/node_modules/.bin/promptfoo", "eval", "-c", eval.file,
+				"--no-cache", "--no-table", "--no-progress-bar", "-j", fmt.Sprint(inFlight))
+		},
+		check: s.counted(rows, rubrics*rows),
+	}, err
 }

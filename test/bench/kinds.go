@@ -3,10 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -44,7 +41,7 @@ func kindManifests(ctx context.Context, shopURL, modelURL string) (text string, 
 		return "", nil, err
 	}
 	documents := []string{strings.Replace(string(project), demoURL,
-		fmt.Sprintf("%s\n  model: {provider: openai-compatible, name: scripted, baseURL: %q}", shopURL, modelURL), 1)}
+		shopURL+"\n  "+scriptedModel(modelURL), 1)}
 	tests, err := namespace.Tests(ctx)
 	kinds = map[string]api.TestKind{}
 	for _, test := range tests {
@@ -63,8 +60,8 @@ func kindManifests(ctx context.Context, shopURL, modelURL string) (text string, 
 func printKinds(title string, kinds map[string]api.TestKind, timings []timing) {
 	rows := [][]string{{"Kind", "One trial", "Ten trials", "Ten ÷ one"}}
 	for pair := range slices.Chunk(timings, 2) {
-		one, ten := pair[0].median().Seconds(), pair[1].median().Seconds()
-		rows = append(rows, []string{string(kinds[pair[0].name]), fmt.Sprintf("%.2f s", one), fmt.Sprintf("%.2f s", ten), ratio(ten, one)})
+		one, ten := pair[0], pair[1]
+		rows = append(rows, []string{string(kinds[one.name]), seconds(one.median()), seconds(ten.median()), ratio(ten.over(one))})
 	}
 	printTable(title, rows...)
 }
@@ -74,17 +71,17 @@ func kindRows(ctx context.Context, b *bench) error {
 	s := b.openSite(brains.Answer)
 	defer s.close()
 	text, kinds, err := kindManifests(ctx, s.web.URL, s.modelService.URL)
-	file := filepath.Join(b.work, "kinds.yaml")
-	if err := errors.Join(err, os.WriteFile(file, []byte(text), 0o600)); err != nil {
+	if err != nil {
+		return err
+	}
+	samples, err := b.writeTests(text, nil)
+	if err != nil {
 		return err
 	}
 	var contenders []contender
 	for _, test := range kindTests {
 		for _, name := range []string{test, test + tenfold} {
-			contenders = append(contenders, contender{name: name, command: func() *exec.Cmd {
-				return b.command(ctx, nil, b.assay, "run", "--local", "-f", file, "testcase/"+name, "--state-dir", filepath.Join(b.work, "kinds"),
-					"--chrome", b.chrome, "--axe", filepath.Join(b.work, "axe-core", "axe.min.js"))
-			}})
+			contenders = append(contenders, contender{name: name, command: samples.runWith(ctx, "testcase/"+name)})
 		}
 	}
 	timings, err := b.race(contenders...)
@@ -92,33 +89,4 @@ func kindRows(ctx context.Context, b *bench) error {
 		printKinds("Each kind, locally", kinds, timings)
 	}
 	return err
-}
-
-// commandRows times the program's start, and "assay validate" at three sizes.
-func commandRows(ctx context.Context, b *bench) error {
-	contenders := []contender{{name: "`assay version`", command: func() *exec.Cmd { return b.command(ctx, nil, b.assay, "version") }}}
-	s := b.openSite(nil)
-	defer s.close()
-	for _, count := range []int{1, 200, 2000} {
-		run, err := s.assayRun(ctx, buySpec, count)
-		if err != nil {
-			return err
-		}
-		args := run().Args
-		file := args[slices.Index(args, "-f")+1]
-		contenders = append(contenders, contender{
-			name:    fmt.Sprintf("`assay validate`, %d × 15 steps", count),
-			command: func() *exec.Cmd { return b.command(ctx, nil, b.assay, "validate", "-f", file) },
-		})
-	}
-	timings, err := b.race(contenders...)
-	if err != nil {
-		return err
-	}
-	rows := [][]string{{"Command", "Median"}}
-	for _, t := range timings {
-		rows = append(rows, []string{t.name, fmt.Sprintf("%.2f s", t.median().Seconds())})
-	}
-	printTable("Start-up and validation", rows...)
-	return nil
 }

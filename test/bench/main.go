@@ -14,6 +14,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+
+	"assay.dev/assay/test/realapps/server"
 )
 
 // group is some rows that share a set-up. Each is in a file of its own.
@@ -26,18 +28,22 @@ type group struct {
 	onRequest bool
 	// peers is a folder, among the peers, of packages that only this group needs.
 	peers string
+	// tools are the groups of hack/tools that it needs.
+	tools []string
 }
 
 var groups = []group{
 	{name: "browser", run: browserRows},
+	{name: "apps", run: appRows, tools: []string{"realapps"}},
 	{name: "cluster", run: clusterRows, hostNetwork: true, onRequest: true},
 	{name: "scale", run: scaleRows},
+	{name: "evidence", run: evidenceRows, tools: []string{"s3"}},
 	{name: "board", run: boardRows},
 	{name: "commands", run: commandRows},
 	{name: "kinds", run: kindRows},
-	{name: "calls", run: callRows},
-	{name: "sizes", run: sizeRows},
-	{name: "crawl", run: crawlRows},
+	{name: "calls", run: callRows, peers: "agents"},
+	{name: "sizes", run: sizeRows, tools: []string{"nodedocs"}},
+	{name: "crawl", run: crawlRows, tools: []string{"realapps"}},
 	{name: "quality", run: qualityRows},
 	{name: "eval", run: evalRows, peers: "promptfoo"},
 }
@@ -120,30 +126,37 @@ func (b *bench) prepare(ctx context.Context, chosen []group) (err error) {
 	if b.chrome, err = exec.LookPath(b.chrome); err != nil {
 		return fmt.Errorf("%w; name the browser with --chrome", err)
 	}
-	if b.assay == "" {
-		b.assay = filepath.Join(b.work, "assay")
-		if _, err := output(exec.CommandContext(ctx, "go", "build", "-o", b.assay, ".")); err != nil {
-			return err
-		}
-	}
-	if b.assay, err = filepath.Abs(b.assay); err != nil {
+	if err := b.installAssay(ctx); err != nil {
 		return err
 	}
-	installed := map[string]bool{}
+	if _, err := output(exec.CommandContext(ctx, "hack/axe", b.work)); err != nil {
+		return err
+	}
 	for _, g := range chosen {
-		if installed[g.peers] {
-			continue
+		if len(g.tools) > 0 {
+			if _, err := output(exec.CommandContext(ctx, "hack/tools", g.tools...)); err != nil {
+				return err
+			}
 		}
-		if _, err := output(exec.CommandContext(ctx, "hack/axe", b.work)); err != nil {
-			return err
-		}
-		install := exec.CommandContext(ctx, "npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund")
-		install.Dir, installed[g.peers] = filepath.Join(b.peers, g.peers), true
-		if _, err := output(install); err != nil {
+		if err := server.InstallPackages(filepath.Join(b.peers, g.peers)); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// installAssay copies the program, as unpacking a release does. A file that the linker has just written maps more of itself into memory.
+func (b *bench) installAssay(ctx context.Context) error {
+	built := b.assay
+	if built == "" {
+		built = filepath.Join(b.work, "linked")
+		if _, err := output(exec.CommandContext(ctx, "go", "build", "-o", built, ".")); err != nil {
+			return err
+		}
+	}
+	b.assay = filepath.Join(b.work, "assay")
+	_, err := output(exec.CommandContext(ctx, "cp", built, b.assay))
+	return err
 }
 
 // isolate runs the group in a copy of this program that can reach nothing but its own loopback.
@@ -160,21 +173,4 @@ func (b *bench) isolate(ctx context.Context, g group) error {
 		"--isolated-in", b.work, "--assay", b.assay, "--chrome", b.chrome, "--rounds", strconv.Itoa(b.rounds), g.name)...)
 	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
 	return cmd.Run()
-}
-
-// command is a contender's process, with none of the user's environment but PATH.
-func (b *bench) command(ctx context.Context, env []string, program string, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, program, args...)
-	cmd.Dir = b.peers
-	cmd.Env = append([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + b.work, "CHROME=" + b.chrome}, env...)
-	return cmd
-}
-
-// output is the command's standard output. Its error holds all that the command said.
-func output(cmd *exec.Cmd) ([]byte, error) {
-	out, err := cmd.Output()
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		return out, fmt.Errorf("%v: %w\n%s%s", cmd, err, out, exit.Stderr)
-	}
-	return out, err
 }

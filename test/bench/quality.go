@@ -6,10 +6,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"io/fs"
 	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -96,39 +94,31 @@ func (a audited) row(path, tool string) []string {
 // raceAudits prints the times, and returns what each tool found in the last round.
 func raceAudits(ctx context.Context, s *site, paths ...string) (ours, theirs []audited, err error) {
 	// A threshold of 0 keeps a flawed page from being a failed command.
-	run, err := s.assayRun(ctx, fmt.Sprintf("kind: quality\nconfig: {threshold: 0, pages: [%s]}", strings.Join(paths, ", ")), 1)
+	audit, err := s.shopTests(fmt.Sprintf("kind: quality\nconfig: {threshold: 0, pages: [%s]}", strings.Join(paths, ", ")), 1)
 	if err != nil {
 		return nil, nil, err
 	}
-	state, report := filepath.Join(s.work, "quality-state"), filepath.Join(s.work, "lighthouse.json")
-	assay := func() *exec.Cmd {
-		cmd := run()
-		cmd.Args = append(cmd.Args, "--state-dir", state, "--axe", filepath.Join(s.work, "axe-core", "axe.min.js"))
-		return cmd
-	}
-	timings, err := s.race(
-		contender{"Assay", assay, func() (err error) {
-			ours, err = takeAssayPages(state, len(paths))
+	report := filepath.Join(s.work, "lighthouse.json")
+	err = s.raceAndPrint("Quality of "+strings.Join(paths, " "),
+		contender{name: "Assay", command: audit.run(ctx), check: func() (err error) {
+			ours, err = takeAssayPages(audit, len(paths))
 			return err
 		}},
-		contender{"Lighthouse", s.node(ctx, 1, append([]string{"lighthouse.js", report}, paths...)...), func() error { return readJSON(report, &theirs) }},
+		contender{
+			name: "Lighthouse", command: s.node(ctx, 1, append([]string{"lighthouse.js", report}, paths...)...),
+			check: func() error { return readJSON(report, &theirs) }, goal: goal{time: 3},
+		},
 	)
-	if err == nil {
-		printTimings("Quality of "+strings.Join(paths, " "), timings)
-	}
 	return ours, theirs, err
 }
 
 // takeAssayPages reads the one run in a state folder, and empties the folder. Every page must have been checked in full.
-func takeAssayPages(state string, want int) (pages []audited, err error) {
-	defer os.RemoveAll(state)
+func takeAssayPages(audit tests, want int) (pages []audited, err error) {
+	defer os.RemoveAll(audit.state)
 	var filed struct{ Pages []result.Page }
-	err = filepath.WalkDir(state, func(path string, _ fs.DirEntry, err error) error {
-		if err == nil && filepath.Base(path) == "pages.json" {
-			return readJSON(path, &filed)
-		}
-		return err
-	})
+	for _, path := range audit.evidence("pages.json") {
+		err = readJSON(path, &filed)
+	}
 	for _, page := range filed.Pages {
 		if page.Metrics == nil || page.Unscored > 0 {
 			continue

@@ -18,17 +18,41 @@ type contender struct {
 	command func() *exec.Cmd
 	// check, if set, proves after each run that the work was really done.
 	check func() error
+	goal  goal
 }
+
+// goal is how many times Assay's time and memory a peer's should be. 0 is no goal.
+type goal struct{ time, memory float64 }
 
 // timing is a contender's figures, with its times in rising order.
 type timing struct {
 	name   string
 	times  []time.Duration
 	memory int // KiB
+	goal   goal
+}
+
+func (t *timing) add(took time.Duration) {
+	t.times = append(t.times, took)
+	slices.Sort(t.times)
 }
 
 func (t timing) median() time.Duration {
 	return (t.times[len(t.times)/2] + t.times[(len(t.times)-1)/2]) / 2
+}
+
+func (t timing) over(other timing) float64 { return t.median().Seconds() / other.median().Seconds() }
+
+func (t timing) spread() string {
+	return fmt.Sprintf("%.2f–%s", t.times[0].Seconds(), seconds(t.times[len(t.times)-1]))
+}
+
+func (b *bench) raceAndPrint(title string, contenders ...contender) error {
+	timings, err := b.race(contenders...)
+	if err == nil {
+		printTimings(title, timings)
+	}
+	return err
 }
 
 // race takes the contenders in turn, round after round, so that drift hits them alike. An untimed
@@ -42,10 +66,9 @@ func (b *bench) race(contenders ...contender) ([]timing, error) {
 				return nil, fmt.Errorf("%s: %w", c.name, err)
 			}
 			if round == 0 {
-				timings[i] = timing{name: c.name, memory: memory}
+				timings[i] = timing{name: c.name, memory: memory, goal: c.goal}
 			} else {
-				timings[i].times = append(timings[i].times, took)
-				slices.Sort(timings[i].times)
+				timings[i].add(took)
 			}
 		}
 	}

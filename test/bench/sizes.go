@@ -6,9 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -19,8 +16,11 @@ import (
 )
 
 const (
-	referencePath = "/reference"
-	referenceEnd  = "This is the end of the reference."
+	referencePath = "/reference/fs.html"
+	// referenceEnd is among the last words of that page.
+	referenceEnd = "to reset the file contents"
+	// mostAtOnce is the goal for the characters in one snapshot.
+	mostAtOnce = 24000
 )
 
 // shown is what a model is given.
@@ -34,9 +34,7 @@ type shown struct {
 func sizeRows(ctx context.Context, b *bench) error {
 	s := b.openSite(leafThrough)
 	defer s.close()
-	if err := serveReference(ctx, s); err != nil {
-		return err
-	}
+	s.pages.Handle("/reference/", http.StripPrefix("/reference", http.FileServer(http.Dir(".tools/nodedocs"))))
 	var peer shown
 	printed, err := output(s.node(ctx, 1, "mcp.js", "/", referencePath)())
 	if err == nil {
@@ -62,39 +60,28 @@ func sizeRows(ctx context.Context, b *bench) error {
 			return err
 		}
 	}
+	largest := slices.MaxFunc(parts, func(a, b string) int { return utf8.RuneCountInString(a) - utf8.RuneCountInString(b) })
+	atOnce := sizeRow(fmt.Sprintf("Node's `fs` page: the largest of Assay's %d parts", len(parts)), largest, peer.Snapshots[1], 0)
+	atOnce[4] = atMost(float64(utf8.RuneCountInString(largest)), mostAtOnce, "")
 	printTable("What an agent is shown, in characters",
-		[]string{"What", "Assay", "Playwright MCP", "Playwright MCP ÷ Assay"},
-		sizeRow("Tool definitions", compact(catalogue.Tools), compact(peer.Tools)),
-		sizeRow("A list of 20 products", catalogue.Snapshots[0], peer.Snapshots[0]),
-		sizeRow(fmt.Sprintf("The Go specification: the largest of Assay's %d parts", len(parts)),
-			slices.MaxFunc(parts, func(a, b string) int { return utf8.RuneCountInString(a) - utf8.RuneCountInString(b) }), peer.Snapshots[1]),
-		sizeRow("The Go specification: all of it", strings.Join(parts, ""), peer.Snapshots[1]),
+		[]string{"What", "Assay", "Playwright MCP", "Playwright MCP ÷ Assay", "Goal"},
+		sizeRow("Tool definitions", compact(catalogue.Tools), compact(peer.Tools), 4),
+		sizeRow("A list of 20 products", catalogue.Snapshots[0], peer.Snapshots[0], 3),
+		atOnce,
+		sizeRow("Node's `fs` page: all of it", strings.Join(parts, ""), peer.Snapshots[1], 0),
 	)
 	return nil
 }
 
-func sizeRow(what, assay, peer string) []string {
+func sizeRow(what, assay, peer string, least float64) []string {
 	ours, theirs := utf8.RuneCountInString(assay), utf8.RuneCountInString(peer)
-	return []string{what, fmt.Sprint(ours), fmt.Sprint(theirs), ratio(float64(theirs), float64(ours))}
+	larger := float64(theirs) / float64(ours)
+	return []string{what, fmt.Sprint(ours), fmt.Sprint(theirs), ratio(larger), atLeast(larger, least)}
 }
 
 func compact(tools []model.Tool) string {
 	encoded, _ := json.Marshal(tools) // They were decoded from JSON.
 	return string(encoded)
-}
-
-// serveReference adds a huge real page that every Go installation has.
-func serveReference(ctx context.Context, s *site) error {
-	root, err := output(exec.CommandContext(ctx, "go", "env", "GOROOT"))
-	if err != nil {
-		return err
-	}
-	page, err := os.ReadFile(filepath.Join(strings.TrimSpace(string(root)), "doc", "go_spec.html"))
-	s.pages.HandleFunc(referencePath, func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Content-Type", "text/html; charset=utf-8")
-		fmt.Fprintf(w, "<!doctype html><title>Reference</title>%s<p>%s</p>", page, referenceEnd)
-	})
-	return err
 }
 
 var (
@@ -123,12 +110,12 @@ func newestSnapshot(request model.Request) string {
 
 // showAgent runs the real program on a page, and returns what reached the model.
 func showAgent(ctx context.Context, s *site, path string) (got shown, err error) {
-	command, err := s.assayRun(ctx, "description: Look at the page.\nurl: "+path, 1)
+	look, err := s.shopTests("description: Look at the page.\nurl: "+path, 1)
 	if err != nil {
 		return got, err
 	}
 	before := s.provider.Calls()
-	_, ending := output(command()) // The test fails, since the agent gives up.
+	_, ending := output(look.run(ctx)()) // The test fails, since the agent gives up.
 	for _, request := range s.provider.Requests()[before:] {
 		if len(request.Tools) > 0 {
 			got.Tools, got.Snapshots = request.Tools, append(got.Snapshots, newestSnapshot(request.Request))

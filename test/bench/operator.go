@@ -4,22 +4,19 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/wait"
-
-	"assay.dev/assay/test/apiserver"
 )
 
 const (
-	operatorNamespace = "assay"
 	// The group has a network namespace of its own, so fixed ports are free.
 	gatewayAddress = "127.0.0.1:8443"
 	metricsAddress = "127.0.0.1:8080"
@@ -34,17 +31,17 @@ type operatorProcess struct {
 	running *exec.Cmd
 }
 
-func newOperatorProcess(b *bench, server *apiserver.Server) (*operatorProcess, error) {
-	kubeconfig := filepath.Join(b.work, "kubeconfig")
+func newOperatorProcess(b *bench, kubeconfig string) *operatorProcess {
 	return &operatorProcess{bench: b, env: []string{
 		"KUBECONFIG=" + kubeconfig, "POD_NAMESPACE=" + operatorNamespace, "WORKER_IMAGE=assay", "CHROME_IMAGE=chrome",
 		"EVIDENCE_URL=file://" + filepath.Join(b.work, "bucket"), "GATEWAY_HOST=" + gatewayAddress,
 		"GATEWAY_ADDRESS=" + gatewayAddress, "METRICS_ADDRESS=" + metricsAddress, "WEBHOOK_ADDRESS=0", "PROBE_ADDRESS=0",
-	}}, os.WriteFile(kubeconfig, server.KubeConfig, 0o600)
+	}}
 }
 
-func (o *operatorProcess) start(ctx context.Context) error {
-	o.running = o.bench.command(ctx, o.env, o.bench.assay, "operator")
+// start adds to the environment, or overrides it.
+func (o *operatorProcess) start(ctx context.Context, env ...string) error {
+	o.running = o.bench.command(ctx, slices.Concat(o.env, env), o.bench.assay, "operator")
 	return o.running.Start()
 }
 
@@ -82,16 +79,7 @@ var writeCounter = regexp.MustCompile(`(?m)^rest_client_requests_total\{.*method
 
 // writes counts the requests that could change something, refused ones included.
 func (o *operatorProcess) writes(ctx context.Context) (total float64, err error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+metricsAddress+"/metrics", nil)
-	if err != nil {
-		return 0, err
-	}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return 0, err
-	}
-	defer response.Body.Close()
-	text, err := io.ReadAll(response.Body)
+	text, _, err := fetch(ctx, http.MethodGet, "http://"+metricsAddress+"/metrics", nil)
 	for _, match := range writeCounter.FindAllSubmatch(text, -1) {
 		count, _ := strconv.ParseFloat(string(match[1]), 64)
 		total += count
