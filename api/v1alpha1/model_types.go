@@ -19,6 +19,9 @@ const (
 // Providers lists them all.
 var Providers = []Provider{ProviderAnthropic, ProviderOpenAI, ProviderGemini, ProviderGroq, ProviderOpenRouter, ProviderOllama, ProviderOpenAICompatible}
 
+// NeedsKey is false for the servers that people run themselves.
+func (p Provider) NeedsKey() bool { return p != ProviderOllama && p != ProviderOpenAICompatible }
+
 // Model names a language model and how to reach it.
 //
 // +kubebuilder:validation:XValidation:rule="self.provider != 'openai-compatible' || has(self.baseURL)",message="add baseURL, such as http://vllm.models.svc:8000/v1"

@@ -92,7 +92,7 @@ func (o *modelOptions) chosenModel() (*api.Model, error) {
 		return nil, fmt.Errorf("write --model PROVIDER/NAME, where PROVIDER is one of %v", api.Providers)
 	case model.Provider == api.ProviderOpenAICompatible && o.modelURL == "":
 		return nil, errors.New("add --model-url, such as http://localhost:8000/v1")
-	case o.modelKeyEnv == "" && model.Provider != api.ProviderOpenAICompatible && model.Provider != api.ProviderOllama:
+	case o.modelKeyEnv == "" && model.Provider.NeedsKey():
 		return nil, errors.New("add --model-key-env, with the name of the variable that holds the API key")
 	}
 	return model, checkURL("model-url", o.modelURL)

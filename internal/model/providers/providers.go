@@ -56,7 +56,7 @@ func New(spec api.Model, key string, httpClient *http.Client) (model.Client, err
 	if endpoint.BaseURL == "" {
 		return nil, result.Error(result.ReasonInvalidSpec, "The model %s has no endpoint; set its baseURL.", spec.Name)
 	}
-	if endpoint.Key == "" && spec.Provider != api.ProviderOllama && spec.Provider != api.ProviderOpenAICompatible {
+	if endpoint.Key == "" && spec.Provider.NeedsKey() {
 		return nil, result.Error(result.ReasonModelKeyMissing,
 			"There is no API key for %s; put one in the Secret that the model's apiKeySecretRef names.", spec.Name)
 	}
