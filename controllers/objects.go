@@ -22,6 +22,11 @@ func get(ctx context.Context, reader client.Reader, namespace, name string, into
 	return err == nil, err
 }
 
+// isDenial reports whether admission said no, which its policies and webhooks do with any of these codes.
+func isDenial(err error) bool {
+	return apierrors.IsForbidden(err) || apierrors.IsInvalid(err) || apierrors.IsBadRequest(err)
+}
+
 // runsBy lists cached Runs by an index. They must not be changed.
 func runsBy(ctx context.Context, cached client.Reader, namespace, index, value string) (runs []*api.Run, err error) {
 	err = eachCached(ctx, cached, &api.RunList{}, func(run *api.Run) { runs = append(runs, run) }, client.InNamespace(namespace), client.MatchingFields{index: value})

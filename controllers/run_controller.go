@@ -72,8 +72,8 @@ func (r *runReconciler) Reconcile(ctx context.Context, request ctrl.Request) (ct
 	if err == nil && !equality.Semantic.DeepEqual(before, &run.Status) {
 		err = r.writeStatus(ctx, run, before)
 	}
-	if apierrors.IsInvalid(err) && !before.Phase.Finished() {
-		// A result that the schema refuses, as from a worker of another release, must not leave a gate hanging.
+	if (apierrors.IsInvalid(err) || isUnmarkable(err)) && !before.Phase.Finished() {
+		// Neither a policy nor a result that the schema refuses, as from a worker of another release, may leave a gate hanging.
 		run.Status = *before.DeepCopy()
 		refuse(run, result.Of(err))
 		err = r.writeStatus(ctx, run, before)
@@ -164,13 +164,19 @@ func (r *runReconciler) patchMetadata(ctx context.Context, run *api.Run, change 
 	if equality.Semantic.DeepEqual(run.ObjectMeta, changed.ObjectMeta) {
 		return nil
 	}
-	if err := r.cluster.Patch(ctx, changed, client.MergeFromWithOptions(run, client.MergeFromWithOptimisticLock{})); err != nil {
+	switch err := r.cluster.Patch(ctx, changed, client.MergeFromWithOptions(run, client.MergeFromWithOptimisticLock{})); {
+	case isDenial(err):
+		return result.Error(result.ReasonRunRefused, "The cluster refused the operator's labels and annotations on the Run; change its policy: %v", err)
+	case err != nil:
 		return err
 	}
 	run.ObjectMeta = changed.ObjectMeta
 	r.wrote(run)
 	return nil
 }
+
+// isUnmarkable reports whether patchMetadata was denied.
+func isUnmarkable(err error) bool { return result.Of(err).Reason == result.ReasonRunRefused }
 
 // markStarted comes before anything that costs money. From then on the plan or roster is frozen.
 func (r *runReconciler) markStarted(ctx context.Context, run *api.Run, project, module string) error {

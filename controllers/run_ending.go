@@ -88,7 +88,10 @@ func (r *runReconciler) storeRefusal(ctx context.Context, run *api.Run) error {
 	if _, err := r.Store.Conclude(storeCtx, run, refusal); err != nil {
 		return nil //nolint:nilerr // The verdict does not wait for the store.
 	}
-	return r.patchMetadata(ctx, run, annotateStarted)
+	if err := r.patchMetadata(ctx, run, annotateStarted); !isUnmarkable(err) {
+		return err
+	}
+	return nil
 }
 
 // obstructed handles an error that keeps a Run from starting. A missing reference may be on its

@@ -111,7 +111,7 @@ func (r *runReconciler) createJob(ctx context.Context, run *api.Run, p *plan.Pla
 	run.Status.StartTime = cmp.Or(run.Status.StartTime, new(metav1.NowMicro()))
 	err := client.IgnoreAlreadyExists(r.cluster.Create(ctx, newJob(&r.Config, run, p, run.Status.Deadline.Time)))
 	// An admission webhook that cannot be reached is an internal error.
-	if apierrors.IsForbidden(err) || apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) || apierrors.IsInternalError(err) {
+	if isDenial(err) || apierrors.IsInternalError(err) {
 		return r.endure(ctx, run, refused(err.Error(), r.Timing)), nil
 	}
 	if err != nil {

@@ -170,6 +170,18 @@ var _ = Describe("a Run of one test", func() {
 		Expect(ended("r")).To(And(bePhase(api.PhaseError, result.ReasonPodRefused), HaveField("Status.Message", ContainSubstring("policy.example.com"))))
 	})
 
+	It("ends when a policy keeps the operator from marking it as started", func() {
+		Expect(createAll("", fmt.Sprintf(`{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicy, metadata: {name: %s}, spec: {
+			matchConstraints: {resourceRules: [{apiGroups: [assay.dev], apiVersions: ["*"], resources: [runs, testcases], operations: [UPDATE]}]},
+			validations: [{expression: "request.namespace != '%[1]s'", message: Nothing may change., reason: Forbidden}]}}
+---
+{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicyBinding, metadata: {name: %[1]s}, spec: {policyName: %[1]s, validationActions: [Deny]}}`, namespace))).To(Succeed())
+		Eventually(patch).WithArguments(named[api.TestCase]("home"), "spec: {trials: 2}").Should(MatchError(ContainSubstring("Nothing may change")))
+		apply(object("Run", "r", "testCase: home"), object("Run", "gate", "project: shop"))
+		Expect([]*api.Run{ended("r"), ended("gate")}).To(HaveEach(bePhase(api.PhaseError, result.ReasonRunRefused)))
+		Expect(jobs()).To(BeEmpty())
+	})
+
 	It("does not make a second Job when the first is deleted", func() {
 		apply(object("Run", "r", "testCase: home"))
 		Expect(cluster.Delete(ctx, jobOf("r"), client.PropagationPolicy(metav1.DeletePropagationBackground))).To(Succeed())
