@@ -67,7 +67,7 @@ func setupAlerts(manager ctrl.Manager, config Config) error {
 }
 
 func mayOweAlert(run *api.Run) bool {
-	if !judgesEnvironment(run) || run.Labels[api.LabelBatch] != "" || isRestored(run) || time.Since(verdictTime(run)) > alertWindow {
+	if !result.JudgesEnvironment(run) || run.Labels[api.LabelBatch] != "" || isRestored(run) || time.Since(verdictTime(run)) > alertWindow {
 		return false
 	}
 	state := deliveriesOf(run)
@@ -141,12 +141,12 @@ func (r *alertReconciler) resume(ctx context.Context, run *api.Run) (deliveries,
 	})
 	if before.Phase != "" {
 		// Overriding an old Run says nothing of how things stand now.
-		latest := latestByEnvironment(peers)[run.Spec.Environment]
+		latest := result.LatestByEnvironment(peers)[run.Spec.Environment]
 		state.Done = latest != nil && run.Status.EndTime.Before(latest.Status.EndTime)
 		return state, err
 	}
 	earlier := slices.DeleteFunc(peers, func(peer *api.Run) bool { return !peer.Status.EndTime.Before(run.Status.EndTime) })
-	if previous := latestByEnvironment(earlier)[run.Spec.Environment]; previous != nil {
+	if previous := result.LatestByEnvironment(earlier)[run.Spec.Environment]; previous != nil {
 		state.Previous = previous.Status.EffectivePhase
 	} else if run.Spec.FailedFrom != "" {
 		state.Previous = api.PhaseFailed

@@ -110,7 +110,7 @@ func groupStatus(group api.Definition) *api.GroupStatus {
 
 // labelFailing keeps api.LabelFailing on just the Runs of one test that say what is failing now.
 func (r *definitionReconciler) labelFailing(ctx context.Context, runs []*api.Run) error {
-	latest := latestByEnvironment(runs)
+	latest := result.LatestByEnvironment(runs)
 	for _, run := range runs {
 		var wanted string
 		if !run.IsBatch() && latest[run.Spec.Environment] == run && run.Status.EffectivePhase != api.PhasePassed {

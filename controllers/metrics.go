@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
 
 	api "assay.dev/assay/api/v1alpha1"
+	"assay.dev/assay/internal/result"
 )
 
 // No series is labelled by Run, and only schedules by their target, so their number stays bounded.
@@ -112,7 +113,7 @@ func (c *cacheCollector) Collect(out chan<- prometheus.Metric) {
 		if !run.IsBatch() {
 			tests[run.Status.Phase]++
 		}
-		if !judgesEnvironment(run) || run.Status.EffectivePhase != api.PhasePassed || batchOf(run) != nil {
+		if !result.JudgesEnvironment(run) || run.Status.EffectivePhase != api.PhasePassed || batchOf(run) != nil {
 			return
 		}
 		series := [4]string{run.Namespace, run.Labels[api.LabelProject], string(run.Spec.Environment)}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	api "assay.dev/assay/api/v1alpha1"
+	"assay.dev/assay/internal/result"
 )
 
 const (
@@ -54,7 +55,7 @@ func pastRetention(runs []*api.Run, limits api.History) (expired []*api.Run) {
 		kind   api.Kind
 		passed bool
 	}
-	seen, latest := map[class]int32{}, latestByEnvironment(candidates)
+	seen, latest := map[class]int32{}, result.LatestByEnvironment(candidates)
 	for _, run := range candidates {
 		c, limit := class{run.Spec.Target().Kind, run.Status.Phase == api.PhasePassed}, cmp.Or(limits.NotPassed, defaultKeepNotPassed)
 		if c.passed {
@@ -73,20 +74,4 @@ func hasGeneratedName(run *api.Run) bool {
 	// A long prefix is cut, and at least five characters are added.
 	prefix := run.GenerateName[:min(len(run.GenerateName), 50)]
 	return prefix != "" && strings.HasPrefix(run.Name, prefix) && len(run.Name) >= len(prefix)+5
-}
-
-// latestByEnvironment picks the Run that last had a verdict on each environment.
-func latestByEnvironment(runs []*api.Run) map[api.Slug]*api.Run {
-	latest := map[api.Slug]*api.Run{}
-	for _, run := range runs {
-		if known := latest[run.Spec.Environment]; judgesEnvironment(run) && (known == nil || known.Status.EndTime.Before(run.Status.EndTime)) {
-			latest[run.Spec.Environment] = run
-		}
-	}
-	return latest
-}
-
-// judgesEnvironment is false of previews, and of Runs that were cancelled or have not ended.
-func judgesEnvironment(run *api.Run) bool {
-	return run.Finished() && run.Status.EndTime != nil && run.Spec.BaseURL == "" && run.Status.EffectivePhase != api.PhaseCancelled
 }

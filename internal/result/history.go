@@ -50,3 +50,19 @@ func History(test *api.TestCase) (phases []api.Phase) {
 	}
 	return phases
 }
+
+// LatestByEnvironment picks the Run that last had a verdict on each environment.
+func LatestByEnvironment(runs []*api.Run) map[api.Slug]*api.Run {
+	latest := map[api.Slug]*api.Run{}
+	for _, run := range runs {
+		if known := latest[run.Spec.Environment]; JudgesEnvironment(run) && (known == nil || known.Status.EndTime.Before(run.Status.EndTime)) {
+			latest[run.Spec.Environment] = run
+		}
+	}
+	return latest
+}
+
+// JudgesEnvironment is false of previews, and of Runs that were cancelled or have not ended.
+func JudgesEnvironment(run *api.Run) bool {
+	return run.Finished() && run.Status.EndTime != nil && run.Spec.BaseURL == "" && run.Status.EffectivePhase != api.PhaseCancelled
+}
