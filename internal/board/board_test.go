@@ -46,6 +46,21 @@ var _ = Describe("the local board", func() {
 		Expect(board.Get("/?failing=on").Body).To(And(ContainSubstring("zz-bad"), Not(ContainSubstring("good-"))))
 	})
 
+	It("does not let a pass in one environment hide a failure in another, until that one is dropped", func() {
+		write := func(project string) {
+			Expect(os.WriteFile(strings.TrimPrefix(manifests, "--filename="), []byte(project+"\n---\n"+test("home", "/")), 0o600)).To(Succeed())
+		}
+		write(strings.Replace(project, "baseURL:", "environments: [{name: production, baseURL: "+rig.Serve(http.NotFoundHandler())+"}], baseURL:", 1))
+		flags := []string{"--local", "--state-dir", state, manifests}
+		failed := command.Run(append([]string{"run", "testcase/home", "--env", "production", "-o", "name"}, flags...)...).Name(1)
+		command.Run(append([]string{"run", "testcase/home"}, flags...)...).Exiting(0)
+		board = command.Dashboard(flags...)
+		Expect(board.Get("/?failing=on").Body).To(And(ContainSubstring("<b>1</b> failed"), ContainSubstring("in production"), ContainSubstring(failed)))
+		Expect(board.Get("/tests/home").Body).To(ContainSubstring(`class="pill failed"`))
+		write(project)
+		Expect(command.Dashboard(flags...).Get("/").Body).To(ContainSubstring("<b>1</b> passed"))
+	})
+
 	It("shows what ran, and starts nothing, without manifests", func() {
 		bare := command.Dashboard("--local", "--state-dir", state)
 		Expect(bare.Get("/").Body).To(And(MatchRegexp(`(?s)<h1>shop.*orders.*zz-bad`), Not(ContainSubstring(`method="post"`))))

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/api/meta"
-
 	api "assay.dev/assay/api/v1alpha1"
 	"assay.dev/assay/internal/report"
 	"assay.dev/assay/internal/workspace"
@@ -63,19 +61,16 @@ type column struct {
 	Link   string
 }
 
-type tile struct {
-	*api.TestCase
-	Phase       api.Phase
-	Title, Link string
-	Notes       []string
-}
-
 func (b *board) columnsPage(w http.ResponseWriter, r *http.Request) error {
 	catalog, err := b.workspace.Catalog(r.Context())
 	if err != nil {
 		return err
 	}
 	going, err := b.workspace.Runs(r.Context(), workspace.Filter{Unfinished: true})
+	if err != nil {
+		return err
+	}
+	failing, err := b.workspace.Runs(r.Context(), workspace.Filter{Failing: true})
 	if err != nil {
 		return err
 	}
@@ -92,7 +87,7 @@ func (b *board) columnsPage(w http.ResponseWriter, r *http.Request) error {
 		}
 	}
 	view.Launcher = projectLauncher(catalog, page.Project)
-	view.arrange(catalog, page.Project, going)
+	view.arrange(catalog, page.Project, going, worstByTest(catalog, page.Project, failing))
 	for _, run := range going {
 		if run.Labels[api.LabelBatch] == "" && len(view.Going) < shownGoing {
 			view.Going = append(view.Going, run)
@@ -150,7 +145,7 @@ func projectLauncher(catalog *workspace.Catalog, name string) *launcher {
 }
 
 // arrange puts a project's tests in its modules' columns, the worst first.
-func (v *columnsView) arrange(catalog *workspace.Catalog, project string, going []*api.Run) {
+func (v *columnsView) arrange(catalog *workspace.Catalog, project string, going []*api.Run, failing map[string]*api.Run) {
 	other := &column{Name: none, Title: "Other tests", Color: "#94a3b8"}
 	byModule := map[api.Name]*column{}
 	for _, module := range catalog.Modules {
@@ -169,7 +164,7 @@ func (v *columnsView) arrange(catalog *workspace.Catalog, project string, going 
 	var all []tile
 	for i := range catalog.TestCases {
 		if test := &catalog.TestCases[i]; projectOf(catalog, test) == project {
-			c, t := cmp.Or(byModule[test.Spec.Module], other), tileOf(test, goingByTest[test.Name])
+			c, t := cmp.Or(byModule[test.Spec.Module], other), tileOf(test, goingByTest[test.Name], failing[test.Name])
 			c.Tiles, all = append(c.Tiles, t), append(all, t)
 		}
 	}
@@ -186,8 +181,7 @@ func (v *columnsView) narrow(c *column, project string) bool {
 	c.Shares, c.Total = sharesOf(c.Tiles), len(c.Tiles)
 	sought := strings.ToLower(v.Sought)
 	c.Tiles = slices.DeleteFunc(c.Tiles, func(t tile) bool {
-		last := t.Status.LastEffectivePhase
-		return v.Failing && last != api.PhaseFailed && last != api.PhaseError || !strings.Contains(strings.ToLower(t.Name+" "+t.Title), sought)
+		return v.Failing && !t.isFailing || !strings.Contains(strings.ToLower(t.Name+" "+t.Title), sought)
 	})
 	slices.SortStableFunc(c.Tiles, func(a, b tile) int { return report.Urgency(a.Phase) - report.Urgency(b.Phase) })
 	query := url.Values{"project": {project}, "module": {c.Name}}
@@ -211,24 +205,4 @@ func sharesOf(tiles []tile) []report.Share {
 		phases[i] = t.Phase
 	}
 	return report.SharesOf(phases)
-}
-
-// tileOf leads to what a person wants first: the Run that is going on or that did not pass, or else the test.
-func tileOf(test *api.TestCase, going *api.Run) tile {
-	t := tile{TestCase: test, Phase: test.Status.LastEffectivePhase, Title: cmp.Or(test.Spec.DisplayName, test.Name), Link: linkTo(test.Ref())}
-	if going != nil {
-		t.Phase, t.Link = workspace.PhaseOf(going), linkToRun(going.Name)
-	} else if t.Phase == api.PhaseFailed || t.Phase == api.PhaseError {
-		t.Link = linkToRun(test.Status.LastRun)
-	}
-	note := func(applies bool, text string) {
-		if applies {
-			t.Notes = append(t.Notes, text)
-		}
-	}
-	note(test.Spec.Quarantined, "quarantined")
-	note(test.Spec.Suspend, "suspended")
-	note(test.Status.LastPhase != test.Status.LastEffectivePhase, "overridden")
-	note(meta.IsStatusConditionFalse(test.Status.Conditions, api.ConditionReady), "not ready")
-	return t
 }

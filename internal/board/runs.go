@@ -156,8 +156,12 @@ func (b *board) testPage(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
+	failing, err := b.workspace.Runs(r.Context(), workspace.Filter{Target: ref, Failing: true})
+	if err != nil {
+		return err
+	}
 	project := projectOf(catalog, test)
-	view := testView{Tile: tileOf(test, nil), Sections: report.Filled(runsSection("Runs", runs, total))}
+	view := testView{Tile: tileOf(test, nil, worstByTest(catalog, project, failing)[test.Name]), Sections: report.Filled(runsSection("Runs", runs, total))}
 	if ready := meta.FindStatusCondition(test.Status.Conditions, api.ConditionReady); ready != nil && ready.Status == "False" {
 		view.Problem = ready.Message
 	}

@@ -121,6 +121,9 @@ func (c *Cluster) selectors(filter Filter) *client.ListOptions {
 	case filter.Outermost:
 		options.LabelSelector = outermost
 	}
+	if filter.Failing {
+		options.LabelSelector = labels.SelectorFromSet(labels.Set{api.LabelFailing: "true"})
+	}
 	if filter.Unfinished {
 		noneOf("status.phase", finishedPhases...)
 	}

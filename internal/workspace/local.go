@@ -69,6 +69,9 @@ func (l *Local) Runs(ctx context.Context, filter Filter) ([]*api.Run, error) {
 		return filter.apply(runs), nil
 	}
 	stored, err := l.index.Runs(ctx)
+	if filter.Failing {
+		return filter.apply(latestOf(stored)), err
+	}
 	if len(runs) > 0 {
 		ended := make(map[string]bool, len(stored))
 		for _, run := range stored {
@@ -77,6 +80,24 @@ func (l *Local) Runs(ctx context.Context, filter Filter) ([]*api.Run, error) {
 		runs = slices.DeleteFunc(runs, func(run *api.Run) bool { return ended[run.Name] })
 	}
 	return filter.apply(append(runs, stored...)), err
+}
+
+// latestOf picks each test's last verdict in each environment.
+func latestOf(runs []*api.Run) (picked []*api.Run) {
+	for _, own := range groupByTest(runs) {
+		picked = slices.AppendSeq(picked, maps.Values(result.LatestByEnvironment(own)))
+	}
+	return picked
+}
+
+func groupByTest(runs []*api.Run) map[string][]*api.Run {
+	byTest := map[string][]*api.Run{}
+	for _, run := range runs {
+		if !run.IsBatch() {
+			byTest[string(run.Spec.TestCase)] = append(byTest[string(run.Spec.TestCase)], run)
+		}
+	}
+	return byTest
 }
 
 // Newest implements Workspace.
@@ -90,12 +111,7 @@ func (l *Local) Catalog(ctx context.Context) (*Catalog, error) {
 	if err != nil {
 		return nil, err
 	}
-	byTest := map[string][]*api.Run{}
-	for _, run := range runs {
-		if !run.IsBatch() {
-			byTest[string(run.Spec.TestCase)] = append(byTest[string(run.Spec.TestCase)], run)
-		}
-	}
+	byTest := groupByTest(runs)
 	l.mutex.Lock()
 	manifests := l.manifests
 	l.mutex.Unlock()

@@ -57,6 +57,8 @@ type Filter struct {
 	Outermost bool
 	// Unfinished picks those that are queued or running.
 	Unfinished bool
+	// Failing picks each test's latest Run in each environment, if that did not pass.
+	Failing bool
 	// Project picks its Runs, and those with none: one that is not planned yet, or a local run of every test.
 	Project string
 	// Phase is the verdict after any override.
@@ -79,6 +81,7 @@ func (f Filter) apply(runs []*api.Run) (picked []*api.Run) {
 		case f.Target.Name != "" && run.Spec.Target() != f.Target:
 		case f.Phase != "" && PhaseOf(run) != f.Phase:
 		case f.Unfinished && run.Finished():
+		case f.Failing && run.Status.EffectivePhase == api.PhasePassed:
 		default:
 			picked = append(picked, run)
 		}

@@ -134,7 +134,7 @@ var _ = Describe("the command line", func() {
 		Eventually(board.Page(page)).Should(And(ContainSubstring("Opened the cart"), ContainSubstring("data-live")))
 		Expect(board.Get("/").Body).To(ContainSubstring(`href="` + page + `"`))
 		Expect(pod.Finish(ctx, simulated.Result(fail, spend))).To(Succeed())
-		Eventually(board.Page("/")).Should(ContainSubstring("<b>1</b> failed"))
+		Eventually(board.Page("/")).Should(And(ContainSubstring("<b>1</b> failed"), ContainSubstring("in staging")))
 		Eventually(board.Page("/runs?phase=Failed")).Should(ContainSubstring(name))
 		Eventually(board.Page("/runs")).Should(ContainSubstring(fail.Message))
 		Expect([]string{board.Get("/runs?phase=Queued").Body, board.Get("/runs?project=other").Body}).To(HaveEach(Not(ContainSubstring(name))))
