@@ -1,6 +1,7 @@
 package story
 
 import (
+	"bytes"
 	"html"
 	"regexp"
 	"strings"
@@ -16,6 +17,9 @@ import (
 // boldLevel is that of a paragraph which is all bold, and so serves as a heading.
 const boldLevel = 6
 
+// maxCells keeps a short issue from taking gigabytes. Past it, tables are read as plain lines.
+const maxCells = 200_000
+
 // noAnswer is what one of GitHub's issue forms puts under a heading that was left empty.
 const noAnswer = "No response"
 
@@ -27,7 +31,11 @@ var UnixLines = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace
 // Markdown reads GitHub's dialect. It leaves out pictures, HTML and what is struck out.
 func Markdown(source string) (blocks []Block) {
 	data := []byte(UnixLines(source))
-	parser := goldmark.New(goldmark.WithExtensions(extension.Table, extension.Strikethrough, extension.TaskList)).Parser()
+	extensions := []goldmark.Extender{extension.Strikethrough, extension.TaskList}
+	if mostCells(data) <= maxCells {
+		extensions = append(extensions, extension.Table)
+	}
+	parser := goldmark.New(goldmark.WithExtensions(extensions...)).Parser()
 	_ = ast.Walk(parser.Parse(text.NewReader(data)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		if !entering {
 			return ast.WalkContinue, nil
@@ -47,6 +55,15 @@ func Markdown(source string) (blocks []Block) {
 		return ast.WalkSkipChildren, nil
 	})
 	return blocks
+}
+
+// mostCells bounds the size of a text's tables, in which the parser pads every row to the width of the first.
+func mostCells(data []byte) int {
+	widest, lines := 0, 0
+	for line := range bytes.Lines(data) {
+		widest, lines = max(widest, bytes.Count(line, []byte("|"))), lines+1
+	}
+	return widest * lines
 }
 
 func paragraph(node ast.Node, data []byte) []Block {

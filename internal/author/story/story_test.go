@@ -34,6 +34,11 @@ var _ = Describe("A story", func() {
 		Expect(drafts).To(HaveExactElements(HaveField("Spec.Assertions", HaveLen(20)), HaveField("Spec.Assertions", HaveLen(1))))
 	})
 
+	It("is not padded out to a million cells by one wide row", func() {
+		blocks := Markdown(strings.Repeat("|a", 1000) + "\n" + strings.Repeat("|-", 1000) + strings.Repeat("\nb", 1000))
+		Expect(blocks[len(blocks)-1].Text).To(Equal("b"))
+	})
+
 	It("keeps a scenario's steps as its description", func() {
 		Expect(Story{Title: "T", Blocks: Markdown("Given A\nWhen B\nThen C")}.Drafts()[0].Spec.Description).To(HaveSuffix("T\nGiven A\nWhen B"))
 	})
