@@ -117,7 +117,7 @@ func (p *Page) loadMembers(ctx context.Context, from workspace.Workspace) {
 func (p *Page) membersSection() Section {
 	table := &Table{Columns: append([]Column{{Name: "Result"}, {Name: "Test"}, {Name: "Module"}, {Name: "Notes"}, {Name: "Message", Wide: true}}, Numeric("Duration", "Cost")...)}
 	section := Section{Title: "Tests", Table: table}
-	soleFailure := len(p.Run.Status.Failures) == 1
+	firstIsAll := len(p.Run.Status.Failures) == 1 || len(p.Members) == 1
 	for i, member := range p.Members {
 		test, duration, cost := Cell{Text: member.Test}, Cell{}, Cell{}
 		if child := member.Child; child != nil {
@@ -126,7 +126,7 @@ func (p *Page) membersSection() Section {
 		}
 		table.Rows = append(table.Rows, Row{
 			Cells: []Cell{member.verdict(), test, {Text: member.Module}, {Text: strings.Join(member.notes(), ", ")}, {Text: member.message()}, duration, cost},
-			Page:  member.page, Open: i == 0 && soleFailure,
+			Page:  member.page, Open: i == 0 && firstIsAll,
 		})
 		if member.page != nil && len(p.Members) > maxDetailed {
 			section.Note = "The first " + Count(maxDetailed) + ` open to show their evidence. For another, use "assay report testcase/NAME".`

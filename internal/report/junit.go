@@ -69,7 +69,7 @@ func (m Member) account() (lines []string) {
 		lines = append(lines, plain(fmt.Sprintf("Step %d: %s", status.FailedStep.Number, status.FailedStep.Step)))
 	}
 	if status.Explanation != "" {
-		lines = append(lines, plain("Why: "+status.Explanation))
+		lines = append(lines, plain("Why: "+modelWritten(status.Explanation)))
 	}
 	if override := overrideOf(m.Child); override != "" {
 		lines = append(lines, plain(override))

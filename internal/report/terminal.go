@@ -80,7 +80,7 @@ func (t Terminal) Verdict(page *Page) {
 	if status.FailedStep != nil {
 		t.fact(fmt.Sprint("Step ", status.FailedStep.Number), status.FailedStep.Step)
 	}
-	t.fact("Why", page.Explanation())
+	t.fact("Why", modelWritten(page.Explanation()))
 	t.fact("Overridden", page.Override())
 	t.fact("Evidence", status.Evidence)
 }

@@ -39,6 +39,14 @@ func Plural(n int, thing string) string {
 	return Count(n) + " " + thing + "s"
 }
 
+// modelWritten keeps a model's guess from being read as a finding.
+func modelWritten(text string) string {
+	if text == "" {
+		return ""
+	}
+	return text + " (model-written)"
+}
+
 func millis(ms int64) string { return Took(time.Duration(ms) * time.Millisecond) }
 
 func score(value float64) string { return fmt.Sprintf("%.2f", math.Floor(value*100+1e-9)/100) }
