@@ -70,6 +70,18 @@ var _ = Describe("A conversation in a website chat", func() {
 		Expect(r.Stored(ctx, plan.Recording, "refund")).To(BeNil())
 	})
 
+	It("does not take it for one either when the same request failed as the page loaded", func(ctx SpecContext) {
+		server := rig.Serve(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Access-Control-Allow-Origin", "*")
+			w.WriteHeader(http.StatusInternalServerError)
+		}))
+		useWidget(func() string {
+			return fmt.Sprintf(widget, "Message", `const ask = () => fetch('`+server+`/graphql', {method: 'POST'}); ask();
+				async function answer(text) { add(text); await ask(); add('Please try later.'); }`)
+		})
+		Expect(r.Run(ctx, "refund")).To(rig.End(api.PhaseFailed, result.ReasonTargetRefused))
+	})
+
 	It("fails on a page with no chat", func(ctx SpecContext) {
 		test.Config.Target.Chat.URL = "/pricing"
 		Expect(r.Run(ctx, "refund")).To(rig.End(api.PhaseFailed, result.ReasonGoalNotReached))

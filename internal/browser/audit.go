@@ -59,6 +59,14 @@ func (s *Session) Forget() {
 	}
 }
 
+// ForgetFailures drops the failed requests so far. Each is listed once, so only then does one that fails again show.
+func (s *Session) ForgetFailures() {
+	s.noteProblems(s.proxy.Drain())
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.journal.failed = nil
+}
+
 // SettleFully is Settle for whoever is about to report that something did not happen.
 func (s *Session) SettleFully(ctx context.Context) error { return s.settle(ctx, beforeAbsence) }
 

@@ -37,8 +37,6 @@ type conversation struct {
 	// read is the page as it was when the last reply was taken, and before as it was when the last message was sent.
 	read, before []browser.ChatLine
 	sent         time.Time
-	// failures counts the requests that had failed by then.
-	failures int
 }
 
 func (c *conversation) Close() {
@@ -127,7 +125,8 @@ func (c *conversation) say(ctx context.Context, message string) error {
 	if err != nil {
 		return err
 	}
-	c.before, c.sent, c.failures = view.Lines, time.Now(), len(session.FailedRequests())
+	session.ForgetFailures()
+	c.before, c.sent = view.Lines, time.Now()
 	if c.read == nil {
 		c.read = c.before
 	}
@@ -193,8 +192,7 @@ func (c *conversation) await(ctx context.Context, message string) (reply target.
 // refusal keeps a widget's "Something went wrong" from being taken for the assistant's answer. Other
 // hosts do not count, since trackers fail all the time.
 func (c *conversation) refusal() error {
-	session := c.page.Session()
-	for _, request := range session.FailedRequests()[c.failures:] {
+	for _, request := range c.page.Session().FailedRequests() {
 		address, err := url.Parse(request.URL)
 		switch {
 		case err != nil || c.trial.env.Fence.Check(address) != nil, request.Status == http.StatusNotFound:
