@@ -83,6 +83,11 @@ func startWithPipes(cmd *exec.Cmd, log string) (chromedp.Transport, error) {
 }
 
 func cannotStart(why string) error {
+	// Chrome's own advice is a flag that we do not pass on.
+	if strings.Contains(why, "--no-sandbox") {
+		return result.Error(result.ReasonBrowserUnavailable,
+			"Chrome cannot make its sandbox as this user: allow user namespaces, install Google Chrome or Debian's chromium-sandbox, or in a container run as root.")
+	}
 	return result.Error(result.ReasonBrowserUnavailable, "Chrome did not start; check that it runs by hand, or give the path of another: %s", result.Clip(why, maxLastWords))
 }
 
