@@ -133,8 +133,18 @@ func ContentType(name string) string {
 	return cmp.Or(contentTypes[path.Ext(name)], "application/octet-stream")
 }
 
+// write does without the bucket's WriteAll, which puts a half-written file in place of the old one when a disk is full.
 func (s *Store) write(ctx context.Context, key string, data []byte) error {
-	if err := s.bucket.WriteAll(ctx, key, data, &blob.WriterOptions{ContentType: ContentType(key)}); err != nil {
+	ctx, abandon := context.WithCancel(ctx)
+	defer abandon()
+	writer, err := s.bucket.NewWriter(ctx, key, &blob.WriterOptions{ContentType: ContentType(key)})
+	if err != nil {
+		return s.unavailable(err)
+	}
+	if _, err = writer.Write(data); err != nil {
+		abandon()
+	}
+	if err := cmp.Or(err, writer.Close()); err != nil {
 		return s.unavailable(err)
 	}
 	return nil

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"testing"
 	"time"
 
@@ -56,6 +57,20 @@ var _ = Describe("the store", func() {
 		GinkgoT().Chdir(dir)
 		Expect(Open(ctx, strings.ReplaceAll(address, "/DIR", dir), "ours")).Error().To(MatchError(ContainSubstring("write file:///DIR")))
 	}, Entry(nil, "file://data/DIR"), Entry(nil, "file:evidence"), Entry(nil, "file://"), Entry(nil, "/DIR"))
+
+	It("keeps the old file when the disk has no room for the new one", func() {
+		const room = 4 << 20
+		Expect(store.write(ctx, "recording.json", []byte("old"))).To(Succeed())
+		var usual syscall.Rlimit
+		Expect(syscall.Getrlimit(syscall.RLIMIT_FSIZE, &usual)).To(Succeed())
+		Expect(syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: room, Max: usual.Max})).To(Succeed())
+		DeferCleanup(syscall.Setrlimit, syscall.RLIMIT_FSIZE, &usual)
+
+		Expect(store.write(ctx, "recording.json", make([]byte, 2*room))).To(MatchError(ContainSubstring("file too large")))
+
+		kept, err := store.read(ctx, "recording.json")
+		Expect(fmt.Sprintf("%.10s", kept), err).To(Equal("old"))
+	})
 
 	It("keeps a Run's first result", func() {
 		run := newRun("ns", "r")
