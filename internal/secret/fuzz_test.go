@@ -19,7 +19,8 @@ func FuzzRedact(f *testing.F) {
 		trimmed := strings.Trim(strings.TrimSpace(value), "+")
 		long := len(strings.Join(strings.Fields(strings.ReplaceAll(trimmed, "+", " ")), " ")) >= shortLength
 		// What is part of a mark, or runs into one, is kept.
-		plain := !strings.ContainsAny(value, "{}[]") && !strings.Contains(mark+hiddenMark, trimmed)
+		marks := strings.ToLower(mark + hiddenMark)
+		plain := !strings.ContainsAny(value, "{}[]") && !strings.Contains(marks, strings.ToLower(trimmed))
 		if long && plain && utf8.ValidString(value) && strings.Contains(redacted, value) {
 			t.Fatalf("%q is still in %q", value, redacted)
 		}
