@@ -68,6 +68,15 @@ var _ = Describe("a plan", func() {
 		Expect(planned(fixture.Shop("retries: 2"), fixture.Test("t", "retries: 0")).Retries).To(BeZero())
 	})
 
+	It("has the documented limits when nothing sets them", func() {
+		Expect(planned(fixture.Shop(""), of("ui", ""))).To(And(HaveField("Trials", 1), HaveField("Retries", 0), HaveField("MaxSteps", 60),
+			HaveField("TrialTimeout", 300*time.Second), HaveField("StepTimeout", 10*time.Second), HaveField("JudgeMaxTokens", 800)))
+		Expect(planned(fixture.Shop(""), of("mcp", ""))).To(And(HaveField("MaxSteps", 20), HaveField("StepTimeout", time.Minute)))
+		Expect(planned(fixture.Shop(""), of("eval", "")).Eval.MaxRows).To(Equal(500))
+		Expect(planned(fixture.Shop(""), of("conversation", "maxTurns: 99")).Conversation.MaxTurns).To(BeEquivalentTo(12))
+		Expect(plan.SettingsFrom(func(string) string { return "50" })).To(HaveField("MaxTrials", 10))
+	})
+
 	It("keeps to the operator's caps", func() {
 		settings, err := plan.SettingsFrom(func(name string) string {
 			return map[string]string{"MAX_TRIALS": "3", "MAX_CONVERSATION_TURNS": "2", "MAX_EVAL_ROWS_PER_RUN": "5", "MCP_TARGET_TIMEOUT_S": "7"}[name]

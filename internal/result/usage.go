@@ -7,6 +7,9 @@ import (
 	api "assay.dev/assay/api/v1alpha1"
 )
 
+// maxCost is above any real cost, and keeps sums finite: a status with an infinity could never be written.
+const maxCost = 1e9
+
 // Usage is spend by model, in order of first use.
 type Usage []api.ModelUsage
 
@@ -54,5 +57,5 @@ func cost(spend api.Spend) (usd float64, priced bool) {
 	if spend.CostUSD == nil {
 		return 0, spend.ModelCalls == 0
 	}
-	return *spend.CostUSD, true
+	return min(max(*spend.CostUSD, 0), maxCost), true
 }
