@@ -12,7 +12,7 @@ spec:
   webhook: {secretKeyRef: {name: secret}}
   model: {apiKeySecretRef: {name: secret}}
   judge: {apiKeySecretRef: {name: secret}}
-  network: {caBundle: {configMapKeyRef: {name: config}}}
+  network: {proxyLogin: {secretKeyRef: {name: secret}}, caBundle: {configMapKeyRef: {name: config}}}
 ---
 apiVersion: assay.dev/v1alpha1
 kind: Module
