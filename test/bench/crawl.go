@@ -65,18 +65,21 @@ func topicsBelow(n, size int) (below []int) {
 	return below
 }
 
-// fillWiki writes the topics of treeOfPages as a DokuWiki's pages.
+// fillWiki writes the topics of treeOfPages as a DokuWiki's pages, under its start page.
+// Their headings have letters, since the crawler prefers the wiki's own heading to one with a number.
 func fillWiki(data string, size int) error {
-	return times(size, 1, func(n int) error {
-		name, page := fmt.Sprint("topic-", n), fmt.Sprintf("====== Topic %d ======\n", n)
-		if n == 0 {
-			name = "start"
-		}
-		for _, below := range topicsBelow(n, size) {
-			page += fmt.Sprintf("[[topic-%d]] ", below)
+	write := func(name, heading string, links ...int) error {
+		page := fmt.Sprintf("====== %s ======\n", heading)
+		for _, n := range links {
+			page += fmt.Sprintf("[[topic-%d]] ", n)
 		}
 		return os.WriteFile(filepath.Join(data, "pages", name+".txt"), []byte(page+strings.Repeat("\n\n"+paragraph, paragraphs)), 0o600)
-	})
+	}
+	err := write("start", "Handbook", 0)
+	for n := 0; n < size && err == nil; n++ {
+		err = write(fmt.Sprint("topic-", n), fmt.Sprintf("Topic %c", 'A'+n), topicsBelow(n, size)...)
+	}
+	return err
 }
 
 // treeOfPages has a number in each path that is not the whole segment, so that no two pages look like one with two ids.
