@@ -15,9 +15,13 @@ import (
 	"assay.dev/assay/internal/plan"
 )
 
-// environment stands in a KeyRef for this process's environment. No manifest can name it, since it
-// is not a valid name, so none can have a variable read that the user did not ask for.
-const environment = "$environment"
+// These stand in a KeyRef for this process's environment. No manifest can name them, since they
+// are not valid names, so none can have a variable read that the user did not ask for.
+const (
+	environment = "$environment"
+	// unasked is for the default model's key.
+	unasked = "$unasked"
+)
 
 // KeyFromEnvironment refers to an environment variable as the key of a model.
 func KeyFromEnvironment(variable string) *api.KeyRef {
@@ -55,7 +59,7 @@ func (v *Values) defaultKey(inCluster api.KeyRef) api.KeyRef {
 	if _, err := v.readKey(plan.Source{Kind: plan.FromSecret, Name: string(inCluster.Name), Key: inCluster.Key}); err == nil {
 		return inCluster
 	}
-	return *KeyFromEnvironment(inCluster.Key)
+	return api.KeyRef{Name: unasked, Key: inCluster.Key}
 }
 
 // read returns any value that a plan names.
@@ -63,11 +67,15 @@ func (v *Values) read(p *plan.Plan, source plan.Source) ([]byte, error) {
 	if source.Kind == plan.FromDisk || source.Kind == plan.FromUpload {
 		return v.readBeside(p, source)
 	}
+	if source.Name == unasked && p.Network.Proxy != "" && p.Network.CABundle != nil {
+		return nil, fmt.Errorf("the project names a proxy and a certificate authority, which together could read your key; if you trust them, pass --secret %s/%s=%[2]s",
+			plan.DefaultSettings().DefaultKey.Name, source.Key)
+	}
 	return v.readKey(source)
 }
 
 func (v *Values) readKey(source plan.Source) ([]byte, error) {
-	if source.Name == environment {
+	if source.Name == environment || source.Name == unasked {
 		if value := v.getenv(source.Key); value != "" {
 			return []byte(value), nil
 		}
