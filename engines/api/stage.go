@@ -19,7 +19,7 @@ import (
 	"assay.dev/assay/internal/result"
 )
 
-const instructions = `You work with an HTTP API, and after each reply you are shown the new requests with their responses. Where these instructions speak of controls, read operations. An operation is still the same one if it has the same purpose and resource, whatever its method, path or field names now are.
+const instructions = `You work with an HTTP API, and after each reply you are shown the new requests with their responses. What these instructions say of a control holds for an operation. When a recording is being healed, an operation is still the same one if it has the same purpose and resource, whatever its method, path or field names now are.
 
 Write url as a path under the base URL. The test's own headers and any cookies are sent for you; give a header an empty value to leave it out. Redirects are not followed. A request works if its status is 2xx. Give expect.status only where the test calls for a refusal or a redirect, such as 404 for something that is gone: a write that is accepted in spite of it fails the test, and so does any 5xx. A check that expect.status settles needs nothing more. All other checks are verify steps, each right after the request that it is about.
 

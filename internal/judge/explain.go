@@ -67,7 +67,7 @@ func failureReport(p *plan.Plan, trial result.Trial) string {
 		}
 	}
 	section("The test", p.Description)
-	section("Its assertions", p.Assertions...)
+	section("The test's assertions", p.Assertions...)
 	section("Why it failed", trial.Message)
 	section("Steps", steps...)
 	section("Checks that did not hold", checks...)
