@@ -9,20 +9,14 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"assay.dev/assay/test/realapps/dokuwiki"
 	"assay.dev/assay/test/realapps/gitea"
 )
 
-// installDokuWiki returns the folder of a wiki that anyone may read, and ann may edit.
 func installDokuWiki() string {
-	dir := GinkgoT().TempDir()
-	// Debian's package is a tree of links into /etc and /var. This is a copy that stands alone.
-	output("sh", "-ec", `cd "$0"; cp -rL /usr/share/dokuwiki wiki; cd wiki; rm -f inc/preload.php; cp -rL /etc/dokuwiki conf
-			for name in attic cache index locks log media media_attic media_meta meta pages tmp; do mkdir -p data/$name; done`, dir)
-	wiki := dir + "/wiki"
-	write(wiki+"/conf/local.php", `<?php $conf['savedir'] = '`+wiki+`/data'; $conf['useacl'] = 1; $conf['updatecheck'] = 0;`)
-	write(wiki+"/conf/acl.auth.php", "*\t@ALL\t1\n*\t@user\t16\n")
-	hash := output("php", "-r", `echo password_hash($argv[1], PASSWORD_BCRYPT);`, password)
-	write(wiki+"/conf/users.auth.php", "ann:"+hash+":Ann:ann@example.com:user\n")
+	GinkgoHelper()
+	wiki, err := dokuwiki.Install(GinkgoT().TempDir(), password)
+	Expect(err).NotTo(HaveOccurred())
 	return wiki
 }
 

@@ -5,7 +5,6 @@ package realapps
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"os/exec"
 	"testing"
@@ -70,14 +69,10 @@ func run(ctx context.Context, app *server.Server, file string) map[string][]byte
 	return evidence
 }
 
-func servePHP(root string, options ...string) *server.Server {
+func servePHP(root string) *server.Server {
 	GinkgoHelper()
-	port, err := server.FreePort()
+	app, err := server.StartPHP(root, GinkgoT().TempDir())
 	Expect(err).NotTo(HaveOccurred())
-	cmd := exec.Command("php", append(options, "-d", "session.save_path="+GinkgoT().TempDir(), "-S", fmt.Sprint("127.0.0.1:", port), "-t", root)...)
-	cmd.Env = []string{"PHP_CLI_SERVER_WORKERS=3"}
-	app, err := server.Start(cmd, port)
-	Expect(err).NotTo(HaveOccurred(), "hack/tools realapps installs PHP")
 	DeferCleanup(app.Stop)
 	return app
 }
