@@ -8,7 +8,7 @@ import (
 
 // Outline is what the top document offers, in its order. It is not redacted.
 type Outline struct {
-	// Headings are visible; those of the content come before those of menus and headers.
+	// Headings are the content's visible ones. Those of menus and headers, which other pages share, stand in only if it has none.
 	Headings []api.Element
 	// Controls are the content's visible fields and buttons.
 	Controls []api.Element

@@ -17,9 +17,8 @@ const (
 // Signature is what it takes to call an operation, and what success looks like.
 type Signature struct {
 	Parameters []Parameter
-	// Body is nil unless the operation takes JSON. OtherBody is true if it takes only something else.
-	Body      *Shape
-	OtherBody bool
+	// Body is nil unless the operation takes JSON.
+	Body *Shape
 	// Status is 0 unless exactly one status means success. Reply is nil unless that has JSON.
 	Status int
 	Reply  *Shape
@@ -64,8 +63,6 @@ func (d *Document) Signature(operation *Operation) Signature {
 	bodies := maps.Collect(s.follow(operation.node.get("requestBody")).get("content").fields())
 	if body, found := jsonOf(bodies); found {
 		signature.Body = s.shape(body.get("schema"), shapeDepth)
-	} else if len(bodies) > 0 {
-		signature.OtherBody = true
 	}
 	successes := 0
 	for status, response := range operation.node.get("responses").fields() {
@@ -107,8 +104,7 @@ func (s *shaper) addParameter(signature *Signature, n node) {
 	switch {
 	case parameter.In == "body":
 		signature.Body = parameter.Shape
-	case parameter.In == "formData":
-		signature.OtherBody = true
+	case parameter.In == "formData": // A form is not JSON, so it has no shape here.
 	case !slices.ContainsFunc(signature.Parameters, func(p Parameter) bool { return p.Name == parameter.Name && p.In == parameter.In }):
 		signature.Parameters = append(signature.Parameters, parameter)
 	}

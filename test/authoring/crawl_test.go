@@ -74,6 +74,14 @@ var _ = Describe("assay crawl", func() {
 		Expect(notPassed(d.run(ctx, "testcase/no-broken-links"))).To(HaveKeyWithValue("no-broken-links", HavePrefix("Failed")))
 	})
 
+	It("checks a page's own heading, digits and all, before one that the whole site shares", func(ctx SpecContext) {
+		address := rig.Serve(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			fmt.Fprint(w, `<!doctype html><header><h1>Wiki</h1></header><main><h1>Topic 1</h1></main>`)
+		}))
+		d.write(ctx, "crawl", address)
+		Expect(d.tests(ctx)["topic-1-page"].Steps).To(ContainElement(HaveField("Expect.Name", "Topic 1")))
+	})
+
 	It("crawls with a saved login, and says when that has expired", func(ctx SpecContext) {
 		demo := shop.New()
 		address, requests := watched(demo)

@@ -9,9 +9,10 @@ function outline() {
   const inChrome = (/** @type {ViewNode} */ node) => lineage(node).some(isSiteChrome);
   const controls = shown.filter((node) => isControl(node.el) && roleOf(node) !== 'link' && nameOf(node));
   const headings = shown.filter((node) => roleOf(node) === 'heading' && nameOf(node));
+  const ownHeadings = headings.filter((node) => !inChrome(node));
   const anchors = new Set([...view.nodes.map(({ el }) => el), ...document.querySelectorAll('a[href]')]);
   return {
-    headings: [...headings.filter((node) => !inChrome(node)), ...headings.filter(inChrome)].map(named),
+    headings: (ownHeadings.length > 0 ? ownHeadings : headings).map(named),
     controls: controls.filter((node) => !inChrome(node)).map(named),
     links: [...anchors].filter((el) => el instanceof HTMLAnchorElement && el.href).map((el) => {
       const node = view.byElement.get(el);
