@@ -149,6 +149,6 @@ func (t *trial) judge(ctx context.Context) error {
 }
 
 func (t *trial) picture(ctx context.Context) (model.Image, error) {
-	data, err := t.session.Picture(ctx)
+	data, err := t.session.Picture(ctx).JPEG()
 	return model.Image{MediaType: "image/jpeg", Data: data}, err
 }

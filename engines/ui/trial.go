@@ -9,7 +9,6 @@ import (
 	"assay.dev/assay/internal/browser"
 	"assay.dev/assay/internal/course"
 	"assay.dev/assay/internal/result"
-	"assay.dev/assay/internal/secret"
 	"assay.dev/assay/internal/steps"
 )
 
@@ -107,7 +106,7 @@ func (t *trial) close() {
 	if t.session != nil {
 		t.session.Close()
 	}
-	t.session, t.runner, t.trail, t.number, t.Failed, t.Result.Steps = nil, nil, trail{}, 0, nil, nil
+	t.session, t.runner, t.trail, t.number, t.Failed = nil, nil, trail{}, 0, nil
 }
 
 // next performs a step under the next number.
@@ -124,8 +123,6 @@ func (t *trial) perform(ctx context.Context, number int32, step api.Step, option
 		}
 	}
 	done, err := t.runner.Run(ctx, number, step, options...)
-	done.Step = secret.Redacted(t.Secrets, step)
-	t.Result.Steps = append(t.Result.Steps, done)
 	t.Failed = nil
 	if err != nil {
 		t.Log.Info("Step failed", "step", number, "action", done.Summary, "error", done.Error)
@@ -145,6 +142,7 @@ func (t *trial) conclude(ctx context.Context, err error) result.Trial {
 		t.lookLast(ctx)
 	}
 	if t.session != nil {
+		t.Result.Steps = t.runner.Records()
 		t.Result.Console, t.Result.FailedRequests = t.session.Console(), t.session.FailedRequests()
 	}
 	if t.Result.Visual != nil {

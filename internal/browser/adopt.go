@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,13 @@ import (
 	"github.com/chromedp/cdproto/dom"
 	"github.com/chromedp/cdproto/runtime"
 )
+
+// adopt tells a document of what its own scripts cannot see.
+func (s *Session) adopt(ctx context.Context, d *document) error {
+	s.adopting.Lock()
+	defer s.adopting.Unlock()
+	return cmp.Or(s.adoptFrames(ctx, d), s.adoptDeclaredRoots(ctx, d))
+}
 
 // adoptFrames tells a document which of its elements holds each of its frames. Only the browser knows.
 func (s *Session) adoptFrames(ctx context.Context, d *document) error {

@@ -93,9 +93,9 @@ func (s *Session) search(ctx context.Context, element api.Element, wanted purpos
 			best.Count, best.Alert, best.Listed = best.Count+found.Count, best.Alert || found.Alert, append(best.Listed, found.Listed...)
 		}
 	}
-	s.marks.Before = nil
+	s.markBefore = nil
 	if best.Count == 1 {
-		s.marks.Before = best.Box
+		s.markBefore = best.Box
 	}
 	return best, err
 }

@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -21,11 +22,14 @@ var disabledFeatures = []string{
 	"RenderDocument", "SpareRendererForSitePerProcess", "ProactivelySwapBrowsingInstance",
 }
 
+// unsandboxed is for where Chrome cannot make a sandbox. A process of its own for drawing would then protect nothing.
+var unsandboxed = []string{"--no-sandbox", "--in-process-gpu", "--no-unsandboxed-zygote"}
+
 // SidecarArgs is the command line of a Chrome in a container of its own, after the binary. The
 // container is its sandbox: under the restricted Pod Security level Chrome cannot make one.
 // It writes only to /tmp and /dev/shm.
 func SidecarArgs(port int) []string {
-	return append(commonArgs(), "--no-sandbox", "--user-data-dir=/tmp/chrome-"+strconv.Itoa(port), "--remote-debugging-port="+strconv.Itoa(port))
+	return append(slices.Concat(commonArgs(), unsandboxed), "--user-data-dir=/tmp/chrome-"+strconv.Itoa(port), "--remote-debugging-port="+strconv.Itoa(port))
 }
 
 func commonArgs() []string {

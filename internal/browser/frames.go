@@ -1,7 +1,6 @@
 package browser
 
 import (
-	"cmp"
 	"context"
 	"embed"
 	"encoding/json"
@@ -181,7 +180,7 @@ func askAll[T any](ctx context.Context, s *Session, method string, argument any)
 	var answers []answer[T]
 	for queue := []*document{top}; len(queue) > 0; queue = queue[1:] {
 		d := queue[0]
-		if err := cmp.Or(s.adoptFrames(ctx, d), s.adoptDeclaredRoots(ctx, d)); err != nil {
+		if err := s.adopt(ctx, d); err != nil {
 			return nil, err
 		}
 		got, err := receive[T](ctx, s, d.send(method, argument))

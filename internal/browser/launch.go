@@ -43,7 +43,7 @@ func launch(path string) (link, error) {
 	}
 	cmd := exec.Command(executable, append(commonArgs(), "--remote-debugging-pipe", "--user-data-dir="+filepath.Join(home, "profile"))...)
 	if os.Geteuid() == 0 {
-		cmd.Args = append(cmd.Args, "--no-sandbox")
+		cmd.Args = append(cmd.Args, unsandboxed...)
 	}
 	// None of our own environment, which may hold keys.
 	cmd.Env = []string{"HOME=" + home, "TMPDIR=" + home, "PATH=/usr/local/bin:/usr/bin:/bin", "LANG=C.UTF-8"}

@@ -2,52 +2,99 @@ package browser
 
 import (
 	"context"
-	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/chromedp/cdproto/page"
 
 	api "assay.dev/assay/api/v1alpha1"
+	"assay.dev/assay/internal/browser/devtools"
 	"assay.dev/assay/internal/result"
 )
 
-const (
-	jpegQuality = 60
-	// maxTakes bounds the tries at a picture of a page that will not hold still.
-	maxTakes = 5
-)
+// maxTakes bounds the tries at a picture of a page that will not hold still.
+const maxTakes = 5
 
-// takenPicture is the last picture, with what identifies its content.
-type takenPicture struct {
-	data    []byte
-	content string
-}
-
-type exposure struct {
-	Texts    []string
-	Revision int
-	// Live says that the page can look different with no change of revision.
-	Live bool
-	// Masked says that something in the document has been masked for this picture.
-	Masked bool
-	Box    *result.Mark
-}
+var asJPEG = page.CaptureScreenshotParams{Format: "jpeg", Quality: new(int64(60)), OptimizeForSpeed: new(true)}
 
 // Marks are the places of the element that was last looked for, in the pictures from before and
 // after. Either is nil if the element is not in it.
 type Marks struct{ Before, After *result.Mark }
 
-// Marks returns those of the last step.
-func (s *Session) Marks() Marks { return s.marks }
+// Picture is a JPEG of the viewport, with secrets masked and no caret, that Chrome may still be making.
+type Picture struct {
+	Marks Marks
 
-type exposedSecret struct {
-	Index    int    `json:"index"`
-	Redacted string `json:"redacted"`
+	// done is closed once the rest is set.
+	done chan struct{}
+	data []byte
+	err  error
+	// content identifies what it shows. It is empty if the page may look different all the same.
+	content string
+	// plain says that the page was one still document with nothing to mask.
+	plain bool
 }
 
-// Picture returns a JPEG of the viewport, with secrets masked and no caret. It does not wait for the page.
-func (s *Session) Picture(ctx context.Context) ([]byte, error) {
-	return s.capture(ctx, page.CaptureScreenshotParams{Format: "jpeg", Quality: new(int64(jpegQuality)), OptimizeForSpeed: new(true)}, nil)
+// JPEG waits for the picture.
+func (p *Picture) JPEG() ([]byte, error) {
+	<-p.done
+	return p.data, p.err
+}
+
+// Picture starts a picture of the page as it is, calm or not. The session can search the page while
+// Chrome makes it, and sends no input until it is made.
+func (s *Session) Picture(ctx context.Context) *Picture {
+	last, early := s.lastPicture(), s.early.take()
+	p := &Picture{Marks: Marks{Before: s.markBefore}, done: make(chan struct{})}
+	s.picture = p
+	looked := make(chan struct{})
+	var once sync.Once
+	release := func(box *result.Mark) { once.Do(func() { p.Marks.After = box; close(looked) }) }
+	go func() {
+		defer close(p.done)
+		defer release(nil)
+		p.data, p.err = s.capture(ctx, false, func(seen []answer[exposure]) ([]byte, error) {
+			release(seen[0].Value.Box)
+			return s.takeJPEG(ctx, seen, p, last, early.take())
+		})
+	}()
+	// The next search would make the page forget the element to be marked.
+	<-looked
+	return p
+}
+
+// lastPicture waits until Chrome has made it. Before the first, it is an empty one.
+func (s *Session) lastPicture() *Picture {
+	if s.picture == nil {
+		return &Picture{plain: true}
+	}
+	<-s.picture.done
+	return s.picture
+}
+
+// takeJPEG makes do with the last picture, or with an early shot, if that shows the page as it was seen.
+func (s *Session) takeJPEG(ctx context.Context, seen []answer[exposure], p, last *Picture, early earlyShot) ([]byte, error) {
+	var content string
+	if !slices.ContainsFunc(seen, func(got answer[exposure]) bool { return got.Value.Live }) {
+		content = revisionsOf(seen, func(one exposure) any { return []any{one.Revision, one.Texts} })
+	}
+	if content != "" && content == last.content {
+		p.content, p.plain = content, last.plain
+		return last.data, nil
+	}
+	if err := s.maskSecrets(ctx, seen); err != nil {
+		return nil, err
+	}
+	p.plain = content != "" && len(seen) == 1 && !seen[0].Value.Masked
+	shot := early.shot
+	if !p.plain || !early.shows(ctx, s, seen[0]) {
+		shot = devtools.Send(seen[0].from.session, page.CaptureScreenshot, asJPEG)
+	}
+	data, unchanged, err := s.develop(ctx, seen, shot)
+	if unchanged {
+		p.content = content
+	}
+	return data, err
 }
 
 // StablePNG returns a picture of the settled viewport that is the same whenever the page is:
@@ -60,16 +107,24 @@ func (s *Session) StablePNG(ctx context.Context, masks []api.Target) ([]byte, er
 	for _, mask := range masks {
 		queries = append(queries, query{mask.Element, toSee})
 	}
-	freeze := func() error {
-		answers, err := askAll[string](ctx, s, "freeze", queries)
-		if err == nil && answers[0].Value != "" {
-			return s.invalid(answers[0].Value)
+	take := func(seen []answer[exposure]) ([]byte, error) {
+		if err := s.maskSecrets(ctx, seen); err != nil {
+			return nil, err
 		}
-		return err
+		objections, err := askAll[string](ctx, s, "freeze", queries)
+		if err != nil {
+			return nil, err
+		}
+		if objections[0].Value != "" {
+			return nil, s.invalid(objections[0].Value)
+		}
+		data, _, err := s.develop(ctx, seen, devtools.Send(seen[0].from.session, page.CaptureScreenshot, page.CaptureScreenshotParams{Format: "png"}))
+		return data, err
 	}
+	s.lastPicture()
 	var last []byte
 	for range maxTakes {
-		taken, err := s.capture(ctx, page.CaptureScreenshotParams{Format: "png"}, freeze)
+		taken, err := s.capture(ctx, true, take)
 		if err != nil || slices.Equal(taken, last) {
 			return taken, err
 		}
@@ -78,12 +133,20 @@ func (s *Session) StablePNG(ctx context.Context, masks []api.Target) ([]byte, er
 	return last, nil
 }
 
-// capture takes a picture again if a secret came into view meanwhile. Unlike a step, it works after a fault.
-func (s *Session) capture(ctx context.Context, params page.CaptureScreenshotParams, freeze func() error) ([]byte, error) {
+// capture looks at what the page exposes and calls take, again if that gives no data since a secret
+// came into view meanwhile. Unlike a step, it works after a fault.
+func (s *Session) capture(ctx context.Context, freezes bool, take func([]answer[exposure]) ([]byte, error)) ([]byte, error) {
+	once := func() ([]byte, error) {
+		seen, err := askAll[exposure](ctx, s, "exposedTexts", nil)
+		if err != nil {
+			return nil, err
+		}
+		defer unmask(seen, freezes)
+		return take(seen)
+	}
 	for range maxTakes {
 		if !locked(s, s.navigating) {
-			data, err := s.takeOnce(ctx, params, freeze)
-			if done(err) != nil || data != nil {
+			if data, err := once(); done(err) != nil || data != nil {
 				return data, err
 			}
 		}
@@ -94,105 +157,25 @@ func (s *Session) capture(ctx context.Context, params page.CaptureScreenshotPara
 	return nil, result.Fail(result.ReasonStepFailed, "The page changes too fast for a picture in which its secrets are masked.")
 }
 
-// takeOnce returns no data if the picture may show a secret.
-func (s *Session) takeOnce(ctx context.Context, params page.CaptureScreenshotParams, freeze func() error) ([]byte, error) {
-	before, err := askAll[exposure](ctx, s, "exposedTexts", nil)
-	if err != nil {
-		return nil, err
-	}
-	defer unmask(before, freeze != nil)
-	s.marks.After = before[0].Value.Box
-	revisions := revisionsOf(before, func(seen exposure) any { return seen.Revision })
-	content := revisions + revisionsOf(before, func(seen exposure) any { return seen.Texts })
-	live := slices.ContainsFunc(before, func(got answer[exposure]) bool { return got.Value.Live })
-	if freeze == nil && !live && content == s.picture.content {
-		return s.picture.data, nil
-	}
-	if err = s.maskSecrets(ctx, before); err == nil && freeze != nil {
-		err = freeze()
+// develop waits for a shot, and returns no data if it may show a secret. It gives up early, since
+// Chrome may never answer for a document that was replaced meanwhile.
+func (s *Session) develop(ctx context.Context, seen []answer[exposure], shot devtools.Reply[page.CaptureScreenshotResult]) (data []byte, unchanged bool, err error) {
+	limited, cancel := context.WithTimeout(ctx, answerGrace)
+	defer cancel()
+	taken, err := await(limited, s, shot)
+	if ctx.Err() == nil && limited.Err() != nil {
+		return nil, false, result.Fail(result.ReasonStepFailed, "The page was not drawn in time for a picture.")
 	}
 	if err != nil {
-		return nil, err
-	}
-	shot, err := s.screenshot(ctx, before[0].from, params)
-	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	after, err := askAll[int](ctx, s, "revision", nil)
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
-	if revisionsOf(after, func(revision int) any { return revision }) != revisions {
-		return s.unlessExposed(ctx, shot)
+	if revisionsOf(after, func(revision int) any { return revision }) == revisionsOf(seen, func(one exposure) any { return one.Revision }) {
+		return taken.Data, true, nil
 	}
-	if freeze == nil && !live {
-		s.picture = takenPicture{shot, content}
-	}
-	return shot, nil
-}
-
-// screenshot gives up early, since Chrome may never answer for a document that was replaced meanwhile.
-func (s *Session) screenshot(ctx context.Context, top *document, params page.CaptureScreenshotParams) ([]byte, error) {
-	limited, cancel := context.WithTimeout(ctx, answerGrace)
-	defer cancel()
-	shot, err := call(limited, s, top.session, page.CaptureScreenshot, params)
-	if ctx.Err() == nil && limited.Err() != nil {
-		return nil, result.Fail(result.ReasonStepFailed, "The page was not drawn in time for a picture.")
-	}
-	return shot.Data, err
-}
-
-func revisionsOf[T any](answers []answer[T], revision func(T) any) (revisions string) {
-	for _, got := range answers {
-		revisions += fmt.Sprintln(got.from.world, revision(got.Value))
-	}
-	return revisions
-}
-
-func (s *Session) secretsIn(seen exposure) (secrets []exposedSecret) {
-	for index, text := range seen.Texts {
-		if redacted := s.redact(text); redacted != text {
-			secrets = append(secrets, exposedSecret{index, redacted})
-		}
-	}
-	return secrets
-}
-
-func (s *Session) maskSecrets(ctx context.Context, seen []answer[exposure]) error {
-	for i, got := range seen {
-		if secrets := s.secretsIn(got.Value); len(secrets) > 0 {
-			seen[i].Value.Masked = true
-			if _, err := ask[any](ctx, s, got.from, "maskSecrets", secrets); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// unmask calls only the documents that were changed for the picture, which most are not.
-func unmask(seen []answer[exposure], frozen bool) {
-	for _, got := range seen {
-		if frozen || got.Value.Masked {
-			got.from.send("unmask", nil)
-		}
-	}
-}
-
-// unlessExposed returns the picture of a page that changed while it was taken, if every secret on it is still under a mask.
-func (s *Session) unlessExposed(ctx context.Context, shot []byte) ([]byte, error) {
-	seen, err := askAll[exposure](ctx, s, "exposedTexts", nil)
-	if err != nil {
-		return nil, err
-	}
-	// A field that has come since the first look may have been masked by this one.
-	defer unmask(seen, false)
-	for _, got := range seen {
-		if secrets := s.secretsIn(got.Value); len(secrets) > 0 {
-			if covered, err := ask[bool](ctx, s, got.from, "areMasked", secrets); err != nil || !covered {
-				return nil, err
-			}
-		}
-	}
-	return shot, nil
+	data, err = s.unlessExposed(ctx, taken.Data)
+	return data, false, err
 }

@@ -55,8 +55,14 @@ type Session struct {
 	dir     string
 	timeout time.Duration
 	refs    []ref
-	picture takenPicture
-	marks   Marks
+	// picture is the last one, which may be unfinished.
+	picture *Picture
+	early   earlyShot
+	// markBefore is where the element that was last looked for is in that picture.
+	markBefore *result.Mark
+
+	// adopting keeps a search from passing over what a picture's look at the page is still adopting.
+	adopting sync.Mutex
 
 	// mu guards what the browser's events change.
 	mu sync.Mutex
@@ -141,7 +147,10 @@ func (s *Session) Close() {
 }
 
 // SetTimeout sets how long each later step waits.
-func (s *Session) SetTimeout(timeout time.Duration) { s.timeout = timeout }
+func (s *Session) SetTimeout(timeout time.Duration) {
+	s.lastPicture()
+	s.timeout = timeout
+}
 
 // URL is the address of the current tab. It is not redacted.
 func (s *Session) URL() string {

@@ -86,6 +86,7 @@ func (s *Session) until(ctx context.Context, patience time.Duration, try func() 
 		if began.Sub(start) >= s.timeout || (patience > 0 && reason != nil && began.Sub(idleSince) >= patience) {
 			return s.giveUp(reason, navigating)
 		}
+		s.early.spoil()
 		// Twice the cost of a try keeps a large page from spending all its time on being looked at.
 		if err := pause(ctx, changed, max(recheck, 2*time.Since(began))); err != nil {
 			return err
@@ -124,6 +125,9 @@ func (s *Session) checkCalm(ctx context.Context, level calm, since time.Time) er
 	before, ok := idle()
 	if !ok {
 		return notYet{errBusy}
+	}
+	if level == afterAction {
+		s.shootEarly()
 	}
 	busy, err := askAll[bool](ctx, s, "busy", map[string]int64{"horizon": level.horizon.Milliseconds(), "quiet": level.quiet.Milliseconds()})
 	if err != nil {
@@ -172,9 +176,10 @@ func (s *Session) act(ctx context.Context, action func(*tab) error) error {
 	return s.settle(ctx, afterAction)
 }
 
-// stepBegins is called just before input is sent.
+// stepBegins is called just before input is sent, which must not show in the last picture.
 func (s *Session) stepBegins() error {
-	s.picture = takenPicture{}
+	s.lastPicture().content = ""
+	s.early.spoil()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.traffic.stepBegins()

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"path"
 	"regexp"
+	"slices"
 	"time"
 	"unicode/utf8"
 
@@ -39,7 +40,10 @@ type Runner struct {
 	config Config
 	vars   map[string]string
 	// files counts what was attached, which gives each file a name of its own.
-	files int
+	files   int
+	records []result.Step
+	// developing is the last record's picture, until it is attached.
+	developing *browser.Picture
 	// picture is the last one that was attached, under pictureName.
 	picture     []byte
 	pictureName string
@@ -62,8 +66,14 @@ func Patience(idle time.Duration) Option {
 // Vars returns what read steps have kept so far.
 func (r *Runner) Vars() map[string]string { return maps.Clone(r.vars) }
 
-// Run runs one step, and returns its record whether or not it failed. A verify step only lets the
-// page settle: judging it is for the caller.
+// Records returns those of all steps so far, with their pictures.
+func (r *Runner) Records() []result.Step {
+	r.attachPicture()
+	return slices.Clone(r.records)
+}
+
+// Run runs one step, and returns its record, but for the picture, whether or not it failed. A verify
+// step only lets the page settle: judging it is for the caller.
 //
 // The error is a result.Verdict or the context's. If the step did nothing because it does not fit
 // the page, it is also a *browser.Misfit, and the step may be healed.
@@ -73,11 +83,12 @@ func (r *Runner) Run(ctx context.Context, number int32, step api.Step, options .
 	for _, option := range options {
 		option(a)
 	}
+	a.session.ExpectPicture()
 	err := a.perform(ctx, step)
 	if err != nil && result.Of(err).Phase == api.PhaseFailed {
 		err = cmp.Or(a.session.Outage(), err)
 	}
-	record := result.Step{Number: number, Step: step, Summary: r.config.Secrets.Redact(Describe(step))}
+	record := result.Step{Number: number, Step: secret.Redacted(r.config.Secrets, step), Summary: r.config.Secrets.Redact(Describe(step))}
 	err = cmp.Or(err, r.gather(ctx, &record))
 	if err != nil {
 		record.Error = err.Error()
@@ -86,6 +97,7 @@ func (r *Runner) Run(ctx context.Context, number int32, step api.Step, options .
 		}
 	}
 	record.Millis = time.Since(start).Milliseconds()
+	r.records = append(r.records, record)
 	return record, err
 }
 
@@ -99,19 +111,28 @@ func (r *Runner) Finish(ctx context.Context) error {
 // gather adds the evidence to a step's record.
 func (r *Runner) gather(ctx context.Context, record *result.Step) (err error) {
 	session := r.config.Session
-	// A step stands without its picture. Whatever kept it from being taken will stop the next one.
-	if picture, err := session.Picture(ctx); err == nil {
-		previous := r.pictureName
-		if !bytes.Equal(picture, r.picture) {
-			r.picture, r.pictureName = picture, r.attach("step.jpg", picture)
-		}
-		record.Screenshot = r.pictureName
-		record.Mark = mark(*record, session.Marks(), previous)
-	}
+	r.attachPicture()
+	r.developing = session.Picture(ctx)
 	record.URL = r.config.Secrets.Redact(session.URL())
 	record.Dialogs = session.Dialogs()
 	record.Downloads, err = r.attachDownloads()
 	return err
+}
+
+// attachPicture completes the last record. A step stands without its picture: whatever kept that from being taken will stop the next one.
+func (r *Runner) attachPicture() {
+	if r.developing == nil {
+		return
+	}
+	if picture, err := r.developing.JPEG(); err == nil {
+		record, previous := &r.records[len(r.records)-1], r.pictureName
+		if !bytes.Equal(picture, r.picture) {
+			r.picture, r.pictureName = picture, r.attach("step.jpg", picture)
+		}
+		record.Screenshot = r.pictureName
+		record.Mark = mark(*record, r.developing.Marks, previous)
+	}
+	r.developing = nil
 }
 
 // mark prefers the step's own picture to the previous one.

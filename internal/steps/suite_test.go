@@ -162,12 +162,11 @@ func (s *site) open(changes ...func(*setup)) *trial {
 // run runs steps, each written as in a manifest, until one fails.
 func (t *trial) run(written []string, options ...steps.Option) error {
 	GinkgoHelper()
-	for _, line := range written {
+	defer func() { t.records = t.runner.Records() }()
+	for number, line := range written {
 		var step api.Step
 		Expect(yaml.UnmarshalStrict([]byte(line), &step)).To(Succeed())
-		record, err := t.runner.Run(context.Background(), int32(len(t.records)), step, options...)
-		t.records = append(t.records, record)
-		if err != nil {
+		if _, err := t.runner.Run(context.Background(), int32(len(t.records)+number), step, options...); err != nil {
 			return err
 		}
 	}

@@ -66,6 +66,7 @@ func run(ctx context.Context, app *server.Server, file string) map[string][]byte
 		})
 	}
 	Expect(runner.Finish(ctx)).To(Succeed())
+	Expect(runner.Records()).To(HaveEach(HaveField("Screenshot", BeKeyOf(evidence))))
 	return evidence
 }
 

@@ -49,7 +49,7 @@ func (c *conversation) Picture(ctx context.Context) string {
 	if c.page.Session() == nil {
 		return ""
 	}
-	picture, err := c.page.Session().Picture(ctx)
+	picture, err := c.page.Session().Picture(ctx).JPEG()
 	if err != nil {
 		return ""
 	}

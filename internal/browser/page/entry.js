@@ -2,8 +2,8 @@
 
 /** @type {Record<string, (argument: any) => unknown>} */
 const methods = {
-  aim, aimThrough, areMasked, beginFill, beginSelect, busy, chatView, describe, disarm, drift, exposedTexts, find, freeze, inspect,
-  maskSecrets, nextFrame, outline, scrollPages, setPicker, snapshot, typeHere, unmask,
+  aim, aimThrough, areMasked, beginFill, beginSelect, busy, chatView, describe, disarm, drift, exposedTexts, find, freeze, hideCaret,
+  inspect, maskSecrets, nextFrame, outline, scrollPages, setPicker, snapshot, typeHere, unmask,
   revision: () => revision,
   readStorage: () => Object.entries(localStorage).map(([name, value]) => ({ name, value })),
   writeStorage: (/** @type {{name: string, value: string}[]} */ items) => items.forEach(({ name, value }) => localStorage.setItem(name, value)),

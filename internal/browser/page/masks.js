@@ -24,13 +24,19 @@ function restyle(el, look) {
   return animation;
 }
 
-/** The texts that a picture would show, for Assay to search for secrets. The secrets themselves never come here. */
-function exposedTexts() {
+/** @returns {number} The revision of the page that is now ready to be drawn. */
+function hideCaret() {
   const focused = focusedElement();
   if (focused && !caretless.has(focused) && (isTextField(focused) || isEditor(focused))) {
     caretless.add(focused);
     restyle(focused, { caretColor: 'transparent' });
   }
+  return revision;
+}
+
+/** The texts that a picture would show, for Assay to search for secrets. The secrets themselves never come here. */
+function exposedTexts() {
+  hideCaret();
   const view = new View();
   const onScreen = (/** @type {ViewNode} */ node) => inViewport(node.el.getBoundingClientRect()) || node.style.display === 'contents'
     || node.style.overflow === 'visible' && node.el.scrollHeight > node.el.clientHeight + 1;
