@@ -28,6 +28,13 @@ async function waitUntil(holds, patience) {
   return Boolean(holds());
 }
 
+/** Waits until a new frame has been laid out. */
+function frameDrawn() {
+  let drawn = false;
+  requestAnimationFrame(() => { drawn = true; });
+  return waitUntil(() => drawn, PAINT_PATIENCE);
+}
+
 /** @param {number} deadline In milliseconds from the start of the navigation. */
 function loaded(deadline) {
   return waitUntil(() => document.readyState === 'complete', deadline - performance.now());
@@ -76,6 +83,9 @@ async function metrics() {
   await waitUntil(() => entriesOf('largest-contentful-paint').length > 0, PAINT_PATIENCE);
   const firstPaint = performance.getEntriesByName('first-contentful-paint', 'paint').at(0);
   if (!firstPaint) return null;
+  // The page may answer its first paint with a change, which counts as a shift only in the frame after.
+  await frameDrawn();
+  await frameDrawn();
   const paint = entriesOf('largest-contentful-paint').at(-1) ?? firstPaint;
   const firstInput = entriesOf('first-input').at(0)?.startTime ?? Infinity;
   return {
