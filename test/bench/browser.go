@@ -40,7 +40,7 @@ func raceOneTest(ctx context.Context, s *site) error {
 		contender{name: "Assay, with a picture per step", command: journey.run(ctx), check: one},
 		contender{name: "playwright-core, no evidence", command: s.node(ctx, 1, "core.js"), check: one},
 		contender{name: "Playwright Test, trace on", command: s.node(ctx, 1, playwrightTest, "test", "buy.spec.js", "--trace=on"), check: one, goal: goal{time: 3}},
-		contender{name: "The floor: Chromium's context, pages and pictures", command: s.bareChrome(ctx, 1, "PICTURES=1"), check: one},
+		contender{name: "The floor: Chromium's context, pages, input and pictures", command: s.bareChrome(ctx, 1, "PICTURES=1"), check: one},
 		contender{name: "Node's own start, which that floor includes", command: s.node(ctx, 0, "-e", "0")},
 		contender{name: "The floor: Chromium loads one page and exits", command: func() *exec.Cmd {
 			// The namespace's user is root, for whom Chromium has no sandbox.
@@ -58,7 +58,7 @@ func raceBatch(ctx context.Context, s *site) error {
 	return s.raceAndPrint(fmt.Sprintf("%d such tests, 2 at a time", batchSize),
 		contender{name: "Assay, with a picture per step", command: batch.runWith(ctx, "--parallel", "2"), check: all},
 		contender{name: "Playwright Test, no trace", command: s.node(ctx, batchSize, playwrightTest, "test", "buy.spec.js"), check: all, goal: goal{time: 2}},
-		contender{name: "The floor: Chromium's contexts, pages and pictures", command: s.bareChrome(ctx, batchSize, "PICTURES=1"), check: all},
+		contender{name: "The floor: Chromium's contexts, pages, input and pictures", command: s.bareChrome(ctx, batchSize, "PICTURES=1"), check: all},
 		contender{name: "The same without pictures", command: s.bareChrome(ctx, batchSize), check: all},
 	)
 }

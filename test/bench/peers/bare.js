@@ -1,5 +1,5 @@
-// What the journey costs Chromium alone: a fresh context for each test, its pages, and a picture after
-// each action. Nothing is looked for, checked, masked or kept, and no input is real.
+// What the journey costs Chromium alone: a fresh context for each test, its pages, real input, and a picture
+// after each action. Nothing is searched for, waited for, fenced, checked, masked or kept.
 import { spawn } from 'node:child_process';
 import { EventEmitter, once } from 'node:events';
 import { mkdtempSync } from 'node:fs';
@@ -33,16 +33,35 @@ async function call(method, params, sessionId) {
   return result;
 }
 
-/** @type {(selector: string, value: string) => {script: string, loads: boolean}} */
-const set = (selector, value) => ({ script: `document.querySelector('${selector}').value = '${value}'`, loads: false });
-/** @type {(selector: string, loads?: boolean) => {script: string, loads: boolean}} */
-const click = (selector, loads = true) => ({ script: `document.querySelector('${selector}').click()`, loads });
+/** @typedef {(method: string, params: object) => Promise<any>} Send */
+/** @typedef {{act: (send: Send) => Promise<unknown>, loads: boolean}} Action */
 
+/** @type {(send: Send, selector: string, use: string) => Promise<any>} */
+const onElement = async (send, selector, use) => (await send('Runtime.evaluate', { expression: `{ const el = document.querySelector('${selector}'); ${use} }`, returnByValue: true })).result.value;
+
+/** @type {(selector: string, method: string, params: object) => Action} */
+const focusAnd = (selector, method, params) => ({ act: (send) => onElement(send, selector, 'el.focus()').then(() => send(method, params)), loads: false });
+
+/** @type {(selector: string, text: string) => Action} */
+const fill = (selector, text) => focusAnd(selector, 'Input.insertText', { text });
+
+/** @type {(selector: string, loads?: boolean) => Action} */
+const click = (selector, loads = true) => ({
+  loads,
+  async act(send) {
+    const { x, y, width, height } = await onElement(send, selector, 'el.scrollIntoViewIfNeeded(); el.getBoundingClientRect().toJSON()');
+    const mouse = { x: x + width / 2, y: y + height / 2, button: 'left', clickCount: 1 };
+    await Promise.all(['mousePressed', 'mouseReleased'].map((type) => send('Input.dispatchMouseEvent', { type, ...mouse })));
+  },
+});
+
+/** @type {Action[]} */
 const journey = [
-  { script: `location = '${SHOP_URL}/login'`, loads: true },
-  set('#el-email', 'buyer@example.com'), set('#el-password', String(SHOP_PASSWORD)), click('[action="/login"] button'),
+  { act: (send) => send('Page.navigate', { url: `${SHOP_URL}/login` }), loads: true },
+  fill('#el-email', 'buyer@example.com'), fill('#el-password', String(SHOP_PASSWORD)), click('[action="/login"] button'),
   click('[value="Blue mug"]'), click('[value="Brass pen"]'), click('[href="/cart"]'), click('[href="/checkout"]'),
-  set('#el-country', 'Portugal'), set('#el-note', 'Happy birthday'), click('[value^=Visa]', false), click('[action="/checkout"] button'),
+  focusAnd('#el-country', 'Input.dispatchKeyEvent', { type: 'char', text: 'P' }), fill('#el-note', 'Happy birthday'),
+  click('[value^=Visa]', false), click('[action="/checkout"] button'),
 ];
 
 async function buy() {
@@ -51,8 +70,8 @@ async function buy() {
   const { sessionId } = await call('Target.attachToTarget', { targetId, flatten: true });
   await call('Page.enable', {}, sessionId);
   await call('Emulation.setDeviceMetricsOverride', { width: 1280, height: 800, deviceScaleFactor: 1, mobile: false }, sessionId);
-  for (const { script, loads } of journey) {
-    await Promise.all([loads && once(heard, `${sessionId}Page.loadEventFired`), call('Runtime.evaluate', { expression: script }, sessionId)]);
+  for (const { act, loads } of journey) {
+    await Promise.all([loads && once(heard, `${sessionId}Page.loadEventFired`), act((method, params) => call(method, params, sessionId))]);
     if (PICTURES) await call('Page.captureScreenshot', { format: 'jpeg', quality: 60, optimizeForSpeed: true }, sessionId);
   }
   await call('Target.disposeBrowserContext', { browserContextId });
