@@ -95,7 +95,12 @@ func (s *Session) handleFrames(event devtools.Event, owner *tab) {
 	devtools.On(event, runtime.ExecutionContextsCleared, func(runtime.EventExecutionContextsCleared) {
 		s.loseWorlds(func(f *frame) bool { return f.session == event.From })
 	})
-	devtools.On(event, runtime.BindingCalled, func(runtime.EventBindingCalled) { s.signal() })
+	devtools.On(event, runtime.BindingCalled, func(e runtime.EventBindingCalled) {
+		if e.Payload == downloadKey {
+			s.traffic.downloadAnnounced()
+		}
+		s.signal()
+	})
 }
 
 func (s *Session) loseWorlds(lost func(*frame) bool) {

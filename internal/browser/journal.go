@@ -130,7 +130,7 @@ func (s *Session) handleDownloads(event devtools.Event) {
 			return
 		}
 		s.journal.downloading[e.GUID] = e.SuggestedFilename
-		s.traffic.begin(e.GUID, &work{kind: download})
+		s.traffic.downloadBegan(e.GUID)
 		s.end(navigationKey(e.FrameID))
 		if current := s.currentTab(); current != nil && current.id == e.FrameID {
 			s.closeIfUnused(current)

@@ -20,7 +20,7 @@ type workKind int
 const (
 	// navigation is a tab on its way to another document.
 	navigation workKind = iota
-	// announced is a navigation or a pop-up that the page asked for. It may never start.
+	// announced is a navigation, a pop-up or a download that the page asked for. It may never start.
 	announced
 	read
 	write
@@ -38,6 +38,8 @@ const (
 	roundsOfAPoll = 2
 	maxPollBody   = 2048
 	popupKey      = "popup"
+	// downloadKey is also what page/activity.js reports.
+	downloadKey = "download"
 )
 
 // work is something under way that may yet change the page.
@@ -60,6 +62,8 @@ type traffic struct {
 	rounds   map[string]int
 	// popups is how many more tabs were announced than opened. The two reports come in either order.
 	popups int
+	// downloads is the same for downloads.
+	downloads int
 	// hadSocket is true once a page has opened a WebSocket.
 	hadSocket bool
 }
@@ -93,11 +97,24 @@ func (t *traffic) tabOpened(id cdp.FrameID, byPage bool) {
 	t.begin(navigationKey(id), &work{kind: announced, frame: id})
 }
 
+func (t *traffic) downloadAnnounced() {
+	if t.downloads++; t.downloads > 0 {
+		t.begin(downloadKey, &work{kind: announced})
+	}
+}
+
+func (t *traffic) downloadBegan(id string) {
+	if t.downloads--; t.downloads <= 0 {
+		delete(t.open, downloadKey)
+	}
+	t.begin(id, &work{kind: download})
+}
+
 // stepBegins marks the moment from which a repeated request is the step's doing, and not a poll.
 func (t *traffic) stepBegins() {
 	clear(t.finished)
 	maps.DeleteFunc(t.rounds, func(_ string, rounds int) bool { return rounds < roundsOfAPoll })
-	t.popups = 0
+	t.popups, t.downloads = 0, 0
 }
 
 // navigating reports whether the current tab is between documents. The caller holds mu.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -184,6 +185,8 @@ func (s *site) receiveFiles() {
 
 func (s *site) offerReport() *site {
 	s.HandleFunc("/report", func(w http.ResponseWriter, _ *http.Request) {
+		// A step must wait for the file, and not merely find it there.
+		time.Sleep(100 * time.Millisecond)
 		w.Header().Set("Content-Disposition", `attachment; filename="my report.csv"`)
 		fmt.Fprint(w, "total,"+password)
 	})
@@ -210,6 +213,7 @@ var _ = Describe("The evidence", func() {
 		Entry("from a link", `<a href=/report>Export</a>`, `click: {name: Export}`),
 		Entry("from a link to a new tab", `<a href=/report target=_blank>Export</a>`, `click: {name: Export}`),
 		Entry("from a link marked as one", `<a href=/report download>Export</a>`, `click: {name: Export}`),
+		Entry("from a script", `<button onclick="Object.assign(document.createElement('a'), {href: '/report', download: ''}).click()">Export</button>`, `click: {name: Export}`),
 		Entry("from an address", ``, `navigate: /report`),
 	)
 

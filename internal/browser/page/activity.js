@@ -17,6 +17,10 @@ const observer = new MutationObserver((records) => {
 const observedRoots = new Set();
 observe(document);
 document.fonts.addEventListener('loadingdone', noteChange);
+// Chrome says nothing of a link marked as a download until the server answers.
+/** @type {any} */ (globalThis).navigation?.addEventListener('navigate', (/** @type {any} */ event) => {
+  if (event.downloadRequest !== null) /** @type {any} */ (globalThis).assayChanged?.('download');
+});
 
 /** @param {Document | ShadowRoot} root */
 function observe(root) {
