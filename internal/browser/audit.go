@@ -50,10 +50,10 @@ func (s *Session) Response() (status int, header http.Header) {
 // Forget drops the console, the failed requests and the weight so far, and uses the cache no more,
 // so that the next page is seen as on a first visit.
 func (s *Session) Forget() {
-	s.noteProblems(s.proxy.Drain())
+	s.ForgetFailures()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.journal.console, s.journal.failed, s.journal.weight = nil, nil, Weight{}
+	s.journal.console, s.journal.weight = nil, Weight{}
 	for session := range s.targets {
 		devtools.Send(session, network.SetCacheDisabled, network.SetCacheDisabledParams{CacheDisabled: true})
 	}

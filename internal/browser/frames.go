@@ -97,7 +97,7 @@ func (s *Session) handleFrames(event devtools.Event, owner *tab) {
 	})
 	devtools.On(event, runtime.BindingCalled, func(e runtime.EventBindingCalled) {
 		if e.Payload == downloadKey {
-			s.traffic.downloadAnnounced()
+			s.traffic.announce(downloadKey)
 		}
 		s.signal()
 	})

@@ -60,16 +60,14 @@ type traffic struct {
 	// finished holds the signatures of the requests that ended since the last step.
 	finished map[string]bool
 	rounds   map[string]int
-	// popups is how many more tabs were announced than opened. The two reports come in either order.
-	popups int
-	// downloads is the same for downloads.
-	downloads int
+	// awaited is how many more pop-ups, and downloads, were announced than began. The two reports come in either order.
+	awaited map[string]int
 	// hadSocket is true once a page has opened a WebSocket.
 	hadSocket bool
 }
 
 func newTraffic() traffic {
-	return traffic{open: map[string]*work{}, finished: map[string]bool{}, rounds: map[string]int{}}
+	return traffic{open: map[string]*work{}, finished: map[string]bool{}, rounds: map[string]int{}, awaited: map[string]int{}}
 }
 
 func navigationKey(id cdp.FrameID) string { return "navigation " + string(id) }
@@ -92,21 +90,25 @@ func (t *traffic) tabOpened(id cdp.FrameID, byPage bool) {
 	if !byPage {
 		return
 	}
-	t.popups--
-	delete(t.open, popupKey)
+	t.arrived(popupKey)
 	t.begin(navigationKey(id), &work{kind: announced, frame: id})
 }
 
-func (t *traffic) downloadAnnounced() {
-	if t.downloads++; t.downloads > 0 {
-		t.begin(downloadKey, &work{kind: announced})
+// announce notes that a pop-up or a download is to come, unless it already has.
+func (t *traffic) announce(key string) {
+	if t.awaited[key]++; t.awaited[key] > 0 {
+		t.begin(key, &work{kind: announced})
+	}
+}
+
+func (t *traffic) arrived(key string) {
+	if t.awaited[key]--; t.awaited[key] <= 0 {
+		delete(t.open, key)
 	}
 }
 
 func (t *traffic) downloadBegan(id string) {
-	if t.downloads--; t.downloads <= 0 {
-		delete(t.open, downloadKey)
-	}
+	t.arrived(downloadKey)
 	t.begin(id, &work{kind: download})
 }
 
@@ -114,7 +116,7 @@ func (t *traffic) downloadBegan(id string) {
 func (t *traffic) stepBegins() {
 	clear(t.finished)
 	maps.DeleteFunc(t.rounds, func(_ string, rounds int) bool { return rounds < roundsOfAPoll })
-	t.popups, t.downloads = 0, 0
+	clear(t.awaited)
 }
 
 // navigating reports whether the current tab is between documents. The caller holds mu.
@@ -179,11 +181,7 @@ func (s *Session) handleNavigations(event devtools.Event, owner *tab) {
 			s.traffic.begin(key, &work{kind: announced, frame: e.FrameID})
 		}
 	})
-	devtools.On(event, page.WindowOpen, func(page.EventWindowOpen) {
-		if s.traffic.popups++; s.traffic.popups > 0 {
-			s.traffic.begin(popupKey, &work{kind: announced})
-		}
-	})
+	devtools.On(event, page.WindowOpen, func(page.EventWindowOpen) { s.traffic.announce(popupKey) })
 	devtools.On(event, page.FrameNavigated, func(e page.EventFrameNavigated) {
 		s.traffic.forget(e.Frame.ID, e.Frame.LoaderID)
 		s.traffic.begin(loadingKey(e.Frame.ID), &work{kind: read, frame: e.Frame.ID})
