@@ -188,7 +188,7 @@ func (e *errand) arguments(called *tool, request callRequest) (any, error) {
 		return arguments, err
 	}
 	if err := called.input.Check(arguments); errors.Is(err, schema.ErrTooHard) {
-		return nil, result.Error(result.ReasonCheckInconclusive, "The arguments of %s were not checked, since %s: simplify its inputSchema.", called.name, e.clip(err.Error()))
+		return nil, e.tooHard(called, "inputSchema", err)
 	} else if err != nil {
 		return nil, agent.Mistakef("The call was not made, since its arguments do not fit the inputSchema:\n%s", prompt.Quote(e.clip(err.Error())))
 	}

@@ -136,7 +136,7 @@ func (t *trial) checkResult(called *tool, answer any) error {
 		problem = "has no structuredContent, though the tool has an outputSchema"
 	} else if called.output != nil {
 		if err := called.output.Check(structured); errors.Is(err, schema.ErrTooHard) {
-			return result.Error(result.ReasonCheckInconclusive, "The result of %s was not checked, since %s: simplify its outputSchema.", called.name, t.clip(err.Error()))
+			return t.tooHard(called, "outputSchema", err)
 		} else if err != nil {
 			problem = "breaks its outputSchema: " + t.clip(err.Error())
 		}
@@ -145,4 +145,9 @@ func (t *trial) checkResult(called *tool, answer any) error {
 		return nil
 	}
 	return result.Fail(result.ReasonContractBroken, "The result of %s %s.", called.name, problem)
+}
+
+// tooHard is the verdict when one of a tool's schemas could not be applied in time.
+func (t *trial) tooHard(called *tool, which string, cause error) error {
+	return result.Error(result.ReasonCheckInconclusive, "The %s of %s was not checked, since %s: simplify it.", which, called.name, t.clip(cause.Error()))
 }

@@ -47,14 +47,14 @@ func (c *Conversation) Send(ctx context.Context, text string) (target.Reply, err
 		if err := c.deliver(ctx, &a2a.SendMessageRequest{Message: message}); err != nil {
 			return err
 		}
-		if err := c.follow(ctx); err != nil {
-			return err
-		}
-		return c.checkAnswer()
+		return c.follow(ctx)
 	})
 	reply := c.last.reply()
 	reply.Latency = time.Since(start)
-	return reply, err
+	if err != nil {
+		return reply, err
+	}
+	return reply, c.checkAnswer(reply)
 }
 
 func (c *Conversation) deliver(ctx context.Context, request *a2a.SendMessageRequest) error {
@@ -99,8 +99,7 @@ func (c *Conversation) follow(ctx context.Context) error {
 	return nil
 }
 
-func (c *Conversation) checkAnswer() error {
-	reply := c.last.reply()
+func (c *Conversation) checkAnswer(reply target.Reply) error {
 	switch state := c.last.state; {
 	case slices.Contains([]a2a.TaskState{a2a.TaskStateFailed, a2a.TaskStateCanceled}, state), c.Rejected() && reply.Text == "":
 		return result.Fail(result.ReasonTaskFailed, "The agent's task ended as %s, saying %q: see its logs.", stateName(state), c.agent.excerpt(c.last.said))
