@@ -25,8 +25,9 @@ type earlyShot struct {
 func (s *Session) ExpectPicture() { s.early = earlyShot{wanted: true} }
 
 func (s *Session) shootEarly() {
+	s.awaitPicture()
 	// A page that needed masks is likely to need them again.
-	if top, err := s.top(); err == nil && s.early.wanted && s.lastPicture().plain {
+	if top, err := s.top(); err == nil && s.early.wanted && s.film.plain {
 		s.early = earlyShot{world: top.world, revision: top.send("hideCaret", nil)}
 		s.early.shot = devtools.Send(top.session, page.CaptureScreenshot, asJPEG)
 	}

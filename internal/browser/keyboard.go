@@ -139,12 +139,15 @@ func (s *Session) insertText(ctx context.Context, to devtools.Session, text stri
 		return s.press(ctx, to, "Delete")
 	}
 	down := keyDown(kb.Key{Key: "Unidentified"}, 0)
-	if _, err := call(ctx, s, to, input.DispatchKeyEvent, down); err != nil {
-		return err
+	// They share one queue to the page, so they need not wait for each other.
+	for _, reply := range []devtools.Reply[cdp.Empty]{
+		devtools.Send(to, input.DispatchKeyEvent, down),
+		devtools.Send(to, input.InsertText, input.InsertTextParams{Text: text}),
+		keyUp(to, down),
+	} {
+		if _, err := await(ctx, s, reply); err != nil {
+			return err
+		}
 	}
-	if _, err := call(ctx, s, to, input.InsertText, input.InsertTextParams{Text: text}); err != nil {
-		return err
-	}
-	_, err := await(ctx, s, keyUp(to, down))
-	return err
+	return nil
 }

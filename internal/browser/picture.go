@@ -7,13 +7,9 @@ import (
 
 	"github.com/chromedp/cdproto/page"
 
-	api "assay.dev/assay/api/v1alpha1"
 	"assay.dev/assay/internal/browser/devtools"
 	"assay.dev/assay/internal/result"
 )
-
-// maxTakes bounds the tries at a picture of a page that will not hold still.
-const maxTakes = 5
 
 var asJPEG = page.CaptureScreenshotParams{Format: "jpeg", Quality: new(int64(60)), OptimizeForSpeed: new(true)}
 
@@ -24,6 +20,17 @@ type Marks struct{ Before, After *result.Mark }
 // Picture is a JPEG of the viewport, with secrets masked and no caret, that Chrome may still be making.
 type Picture struct {
 	Marks Marks
+	// Shared says that it is the picture before it, which was still being made of the same page.
+	Shared bool
+
+	film *film
+}
+
+// film is the making of one picture.
+type film struct {
+	// world and revision are the page's at the first look. world is empty unless the page was still.
+	world    string
+	revision int
 
 	// done is closed once the rest is set.
 	done chan struct{}
@@ -31,151 +38,92 @@ type Picture struct {
 	err  error
 	// content identifies what it shows. It is empty if the page may look different all the same.
 	content string
-	// plain says that the page was one still document with nothing to mask.
+	// plain says that the page was still, and had nothing to mask.
 	plain bool
 }
 
 // JPEG waits for the picture.
-func (p *Picture) JPEG() ([]byte, error) {
-	<-p.done
-	return p.data, p.err
+func (p Picture) JPEG() ([]byte, error) {
+	<-p.film.done
+	return p.film.data, p.film.err
 }
 
 // Picture starts a picture of the page as it is, calm or not. The session can search the page while
 // Chrome makes it, and sends no input until it is made.
-func (s *Session) Picture(ctx context.Context) *Picture {
-	last, early := s.lastPicture(), s.early.take()
-	p := &Picture{Marks: Marks{Before: s.markBefore}, done: make(chan struct{})}
-	s.picture = p
-	looked := make(chan struct{})
+func (s *Session) Picture(ctx context.Context) Picture {
+	early := s.early.take()
+	if box, same := s.beingPictured(ctx); same {
+		return Picture{Marks: Marks{s.markBefore, box}, Shared: true, film: s.film}
+	}
+	s.awaitPicture()
+	last, f := s.film, &film{done: make(chan struct{})}
+	s.film = f
+	looked := make(chan *result.Mark, 1)
 	var once sync.Once
-	release := func(box *result.Mark) { once.Do(func() { p.Marks.After = box; close(looked) }) }
 	go func() {
-		defer close(p.done)
-		defer release(nil)
-		p.data, p.err = s.capture(ctx, false, func(seen []answer[exposure]) ([]byte, error) {
-			release(seen[0].Value.Box)
-			return s.takeJPEG(ctx, seen, p, last, early.take())
+		defer close(f.done)
+		defer close(looked)
+		f.data, f.err = s.capture(ctx, false, func(seen []answer[exposure]) ([]byte, error) {
+			once.Do(func() {
+				if isStill(seen) {
+					f.world, f.revision = seen[0].from.world, seen[0].Value.Revision
+				}
+				looked <- seen[0].Value.Box
+			})
+			return s.takeJPEG(ctx, seen, f, last, early.take())
 		})
 	}()
 	// The next search would make the page forget the element to be marked.
-	<-looked
-	return p
+	return Picture{Marks: Marks{s.markBefore, <-looked}, film: f}
 }
 
-// lastPicture waits until Chrome has made it. Before the first, it is an empty one.
-func (s *Session) lastPicture() *Picture {
-	if s.picture == nil {
-		return &Picture{plain: true}
-	}
-	<-s.picture.done
-	return s.picture
+// noFilm stands for the picture before the first.
+func noFilm() *film {
+	f := &film{done: make(chan struct{}), plain: true}
+	close(f.done)
+	return f
 }
+
+// awaitPicture waits until Chrome has made the last picture, and its masks are gone.
+func (s *Session) awaitPicture() { <-s.film.done }
+
+// beingPictured reports whether Chrome is still making a picture of the page as it is now, and where the held element is in it.
+func (s *Session) beingPictured(ctx context.Context) (box *result.Mark, same bool) {
+	top, err := s.top()
+	if err != nil || isClosed(s.film.done) || top.world != s.film.world {
+		return nil, false
+	}
+	now, err := ask[struct {
+		Same bool
+		Box  *result.Mark
+	}](ctx, s, top, "sincePictured", s.film.revision)
+	return now.Box, err == nil && now.Same
+}
+
+// isStill reports whether the page is one document in which nothing moves.
+func isStill(seen []answer[exposure]) bool { return len(seen) == 1 && !seen[0].Value.Live }
 
 // takeJPEG makes do with the last picture, or with an early shot, if that shows the page as it was seen.
-func (s *Session) takeJPEG(ctx context.Context, seen []answer[exposure], p, last *Picture, early earlyShot) ([]byte, error) {
+func (s *Session) takeJPEG(ctx context.Context, seen []answer[exposure], f, last *film, early earlyShot) ([]byte, error) {
 	var content string
 	if !slices.ContainsFunc(seen, func(got answer[exposure]) bool { return got.Value.Live }) {
 		content = revisionsOf(seen, func(one exposure) any { return []any{one.Revision, one.Texts} })
 	}
 	if content != "" && content == last.content {
-		p.content, p.plain = content, last.plain
+		f.content, f.plain = content, last.plain
 		return last.data, nil
 	}
 	if err := s.maskSecrets(ctx, seen); err != nil {
 		return nil, err
 	}
-	p.plain = content != "" && len(seen) == 1 && !seen[0].Value.Masked
+	f.plain = isStill(seen) && !seen[0].Value.Masked
 	shot := early.shot
-	if !p.plain || !early.shows(ctx, s, seen[0]) {
+	if !f.plain || !early.shows(ctx, s, seen[0]) {
 		shot = devtools.Send(seen[0].from.session, page.CaptureScreenshot, asJPEG)
 	}
 	data, unchanged, err := s.develop(ctx, seen, shot)
 	if unchanged {
-		p.content = content
+		f.content = content
 	}
 	return data, err
-}
-
-// StablePNG returns a picture of the settled viewport that is the same whenever the page is:
-// animations are stopped, and secrets and everything that matches masks are covered.
-func (s *Session) StablePNG(ctx context.Context, masks []api.Target) ([]byte, error) {
-	if err := s.Settle(ctx); err != nil {
-		return nil, err
-	}
-	queries := []query{}
-	for _, mask := range masks {
-		queries = append(queries, query{mask.Element, toSee})
-	}
-	take := func(seen []answer[exposure]) ([]byte, error) {
-		if err := s.maskSecrets(ctx, seen); err != nil {
-			return nil, err
-		}
-		objections, err := askAll[string](ctx, s, "freeze", queries)
-		if err != nil {
-			return nil, err
-		}
-		if objections[0].Value != "" {
-			return nil, s.invalid(objections[0].Value)
-		}
-		data, _, err := s.develop(ctx, seen, devtools.Send(seen[0].from.session, page.CaptureScreenshot, page.CaptureScreenshotParams{Format: "png"}))
-		return data, err
-	}
-	s.lastPicture()
-	var last []byte
-	for range maxTakes {
-		taken, err := s.capture(ctx, true, take)
-		if err != nil || slices.Equal(taken, last) {
-			return taken, err
-		}
-		last = taken
-	}
-	return last, nil
-}
-
-// capture looks at what the page exposes and calls take, again if that gives no data since a secret
-// came into view meanwhile. Unlike a step, it works after a fault.
-func (s *Session) capture(ctx context.Context, freezes bool, take func([]answer[exposure]) ([]byte, error)) ([]byte, error) {
-	once := func() ([]byte, error) {
-		seen, err := askAll[exposure](ctx, s, "exposedTexts", nil)
-		if err != nil {
-			return nil, err
-		}
-		defer unmask(seen, freezes)
-		return take(seen)
-	}
-	for range maxTakes {
-		if !locked(s, s.navigating) {
-			if data, err := once(); done(err) != nil || data != nil {
-				return data, err
-			}
-		}
-		if err := pause(ctx, nil, recheck); err != nil {
-			return nil, err
-		}
-	}
-	return nil, result.Fail(result.ReasonStepFailed, "The page changes too fast for a picture in which its secrets are masked.")
-}
-
-// develop waits for a shot, and returns no data if it may show a secret. It gives up early, since
-// Chrome may never answer for a document that was replaced meanwhile.
-func (s *Session) develop(ctx context.Context, seen []answer[exposure], shot devtools.Reply[page.CaptureScreenshotResult]) (data []byte, unchanged bool, err error) {
-	limited, cancel := context.WithTimeout(ctx, answerGrace)
-	defer cancel()
-	taken, err := await(limited, s, shot)
-	if ctx.Err() == nil && limited.Err() != nil {
-		return nil, false, result.Fail(result.ReasonStepFailed, "The page was not drawn in time for a picture.")
-	}
-	if err != nil {
-		return nil, false, err
-	}
-	after, err := askAll[int](ctx, s, "revision", nil)
-	if err != nil {
-		return nil, false, err
-	}
-	if revisionsOf(after, func(revision int) any { return revision }) == revisionsOf(seen, func(one exposure) any { return one.Revision }) {
-		return taken.Data, true, nil
-	}
-	data, err = s.unlessExposed(ctx, taken.Data)
-	return data, false, err
 }

@@ -55,9 +55,9 @@ type Session struct {
 	dir     string
 	timeout time.Duration
 	refs    []ref
-	// picture is the last one, which may be unfinished.
-	picture *Picture
-	early   earlyShot
+	// film is that of the last picture, which may be unfinished.
+	film  *film
+	early earlyShot
 	// markBefore is where the element that was last looked for is in that picture.
 	markBefore *result.Mark
 
@@ -87,7 +87,7 @@ type Session struct {
 func (c *Chrome) NewSession(ctx context.Context, config Config) (*Session, error) {
 	config.Width, config.Height = cmp.Or(config.Width, defaultWidth), cmp.Or(config.Height, defaultHeight)
 	s := &Session{
-		config: config, instance: c.instance(), timeout: DefaultTimeout, changed: make(chan struct{}),
+		config: config, instance: c.instance(), timeout: DefaultTimeout, changed: make(chan struct{}), film: noFilm(),
 		targets: map[devtools.Session]*tab{}, frames: map[cdp.FrameID]*frame{}, origins: map[string]bool{},
 		traffic: newTraffic(), journal: journal{downloading: map[string]string{}},
 	}
@@ -148,7 +148,7 @@ func (s *Session) Close() {
 
 // SetTimeout sets how long each later step waits.
 func (s *Session) SetTimeout(timeout time.Duration) {
-	s.lastPicture()
+	s.awaitPicture()
 	s.timeout = timeout
 }
 

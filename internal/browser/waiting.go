@@ -178,7 +178,8 @@ func (s *Session) act(ctx context.Context, action func(*tab) error) error {
 
 // stepBegins is called just before input is sent, which must not show in the last picture.
 func (s *Session) stepBegins() error {
-	s.lastPicture().content = ""
+	s.awaitPicture()
+	s.film.content = ""
 	s.early.spoil()
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -19,7 +19,7 @@ type World struct {
 // World returns that of the current tab's top document.
 func (s *Session) World(ctx context.Context) (World, error) {
 	// Its scripts must not see the masks of a picture.
-	s.lastPicture()
+	s.awaitPicture()
 	top, err := s.top()
 	if err != nil {
 		return World{}, err

@@ -55,6 +55,8 @@ var _ = DescribeTable("An action reaches the page",
 
 	Entry("with any characters", `<input aria-label=Note onchange="did(value)">`, "fill: {name: Note, value: \"ąčę 東京　مرحبا 🙂\"}\nsendKeys: Tab", "ąčę 東京　مرحبا 🙂"),
 	Entry("replacing text, and clearing it", `<label>Note <textarea onkeyup="did(value)">old</textarea></label>`, "fill: {name: Note, value: \"a\\nb\"}\nfill: {name: Note, value: ''}", "a\nb", ""),
+	Entry("with the key's events around the text", `<input aria-label=Search onkeydown="did('down ' + value)" oninput="did('input ' + value)" onkeyup="did('up ' + value)">`,
+		`fill: {name: Search, value: mug}`, "down ", "input mug", "up mug"),
 	Entry("for a page that listens only for keys", `<input aria-label=Search onkeyup="did(value)">`, `fill: {name: Search, value: mug}`, "mug"),
 	Entry("in a field that formats it", `<input aria-label=Card oninput="value = value.replace(/(\d{4})(?=\d)/g, '$1 '); did(value)">`, `fill: {name: Card, value: "42424242"}`, "4242 4242"),
 	Entry("in a field under a floating placeholder", `<div style="position:relative"><input aria-label=Email oninput="did(value)"><span style="position:absolute;inset:0">you@</span></div>`, `fill: {name: Email, value: a}`, "a"),

@@ -58,6 +58,7 @@ var _ = Describe("An absent check does not look too early", func() {
 		Entry("after a timer", `setTimeout(show, 1200)`),
 		Entry("after a slow request", `fetch('/slow/1500ms').then(show)`),
 		Entry("after a chain of both", `fetch('/slow/1100ms').then(() => setTimeout(() => fetch('/slow/100ms').then(show), 400))`),
+		Entry("by a style sheet alone", `document.body.innerHTML = '<style>p { display: none }</style><p role=alert>Declined</p>'; setTimeout(() => document.styleSheets[0].deleteRule(0), 400)`),
 		Entry("and would go again", `show(); setTimeout(() => document.body.innerHTML = '', 5000)`),
 	)
 

@@ -8,6 +8,8 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+
+	"assay.dev/assay/internal/result"
 )
 
 // Each page turns a darker grey at every step, so a picture tells which step it is of.
@@ -21,9 +23,7 @@ var _ = DescribeTable("A step's picture shows neither the step before nor the on
 	}
 	t.must(written...)
 	for number, record := range t.records[1:] {
-		picture, err := jpeg.Decode(bytes.NewReader(t.files[record.Screenshot]))
-		Expect(err).NotTo(HaveOccurred())
-		Expect(color.GrayModel.Convert(picture.At(1000, 700))).To(HaveField("Y", BeNumerically("~", shadeOf(number), 4)), "step %d", number+1)
+		Expect(t.shadeIn(record)).To(BeNumerically("~", shadeOf(number), 4), "step %d", number+1)
 	}
 },
 	Entry("when typing", `<input aria-label=Shade oninput="paint(value)">`, fillShade),
@@ -34,5 +34,41 @@ var _ = DescribeTable("A step's picture shows neither the step before nor the on
 	Entry("when each click loads a page", `<script>const shade = Number(location.search.slice(1) || 260); paint(shade); document.write('<a href="?' + (shade - 20) + '">Next</a>')</script>`,
 		func(int) string { return `click: {name: Next}` }),
 )
+
+// An interval is not waited for, so the change comes while the click's picture is being made, or just before or after.
+var _ = DescribeTable("A check's picture shows what the check found", func(html, check string) {
+	for delay := 0; delay <= 40; delay += 5 {
+		t := open(html + fmt.Sprintf(`<button onclick="const once = setInterval(() => { clearInterval(once); finish() }, %d)">Go</button>`, delay))
+		t.must(`click: {name: Go}`, check, check)
+		for _, record := range t.records[2:] {
+			Expect(t.shadeIn(record)).To(BeNumerically("<", 10), "after %d ms", delay)
+			Expect(record.Mark).To(HaveField("Screenshot", record.Screenshot))
+		}
+	}
+},
+	Entry("when it is new text", `<script>const finish = () => { document.body.style.background = "black"; document.body.append("Done") }</script>`, `expect: {text: Done}`),
+	Entry("when a script sets a field's value, which raises no event",
+		`<script>const finish = () => { state.value = "Done" }</script><style>input { position: fixed; inset: 50px 0 0; width: 100%; height: 100%; background: black }
+		input:placeholder-shown { background: white }</style><input id=state aria-label=State placeholder=Waiting>`,
+		`expect: {name: State, value: Done}`),
+)
+
+var _ = It("marks each check's own element in the picture that it shares with the step before", func() {
+	t := open(`<button>Go</button><p>First</p><p>Second</p>`)
+	t.must(`click: {name: Go}`, `expect: {text: First}`, `expect: {text: Second}`)
+	click, first, second := t.records[1], t.records[2], t.records[3]
+	Expect([]string{first.Screenshot, second.Screenshot}).To(HaveEach(click.Screenshot))
+	Expect(first.Mark.Y).To(BeNumerically(">", click.Mark.Y))
+	Expect(second.Mark.Y).To(BeNumerically(">", first.Mark.Y))
+})
+
+// shadeIn is the grey of a step's picture, near its lower right corner.
+func (t *trial) shadeIn(record result.Step) uint8 {
+	GinkgoHelper()
+	picture, err := jpeg.Decode(bytes.NewReader(t.files[record.Screenshot]))
+	Expect(err).NotTo(HaveOccurred())
+	grey, _ := color.GrayModel.Convert(picture.At(1000, 700)).(color.Gray)
+	return grey.Y
+}
 
 func fillShade(shade int) string { return fmt.Sprintf(`fill: {name: Shade, value: "%d"}`, shade) }

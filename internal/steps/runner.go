@@ -42,8 +42,8 @@ type Runner struct {
 	// files counts what was attached, which gives each file a name of its own.
 	files   int
 	records []result.Step
-	// developing is the last record's picture, until it is attached.
-	developing *browser.Picture
+	// developing are the pictures of the last records, until they are attached.
+	developing []browser.Picture
 	// picture is the last one that was attached, under pictureName.
 	picture     []byte
 	pictureName string
@@ -68,7 +68,7 @@ func (r *Runner) Vars() map[string]string { return maps.Clone(r.vars) }
 
 // Records returns those of all steps so far, with their pictures.
 func (r *Runner) Records() []result.Step {
-	r.attachPicture()
+	r.attachPictures()
 	return slices.Clone(r.records)
 }
 
@@ -111,26 +111,31 @@ func (r *Runner) Finish(ctx context.Context) error {
 // gather adds the evidence to a step's record.
 func (r *Runner) gather(ctx context.Context, record *result.Step) (err error) {
 	session := r.config.Session
-	r.attachPicture()
-	r.developing = session.Picture(ctx)
+	picture := session.Picture(ctx)
+	if !picture.Shared {
+		r.attachPictures()
+	}
+	r.developing = append(r.developing, picture)
 	record.URL = r.config.Secrets.Redact(session.URL())
 	record.Dialogs = session.Dialogs()
 	record.Downloads, err = r.attachDownloads()
 	return err
 }
 
-// attachPicture completes the last record. A step stands without its picture: whatever kept that from being taken will stop the next one.
-func (r *Runner) attachPicture() {
-	if r.developing == nil {
-		return
-	}
-	if picture, err := r.developing.JPEG(); err == nil {
-		record, previous := &r.records[len(r.records)-1], r.pictureName
-		if !bytes.Equal(picture, r.picture) {
-			r.picture, r.pictureName = picture, r.attach("step.jpg", picture)
+// attachPictures completes the last records. A step stands without its picture: whatever kept that from being taken will stop the next one.
+func (r *Runner) attachPictures() {
+	waiting := r.records[len(r.records)-len(r.developing):]
+	for i, picture := range r.developing {
+		data, err := picture.JPEG()
+		if err != nil {
+			continue
 		}
-		record.Screenshot = r.pictureName
-		record.Mark = mark(*record, r.developing.Marks, previous)
+		previous := r.pictureName
+		if !bytes.Equal(data, r.picture) {
+			r.picture, r.pictureName = data, r.attach("step.jpg", data)
+		}
+		waiting[i].Screenshot = r.pictureName
+		waiting[i].Mark = mark(waiting[i], picture.Marks, previous)
 	}
 	r.developing = nil
 }

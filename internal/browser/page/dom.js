@@ -14,6 +14,7 @@ window.addEventListener('assay-channel', (event) => {
 /** @param {ShadowRoot} root A closed root. */
 function adoptRoot(root) {
   closedRoots.set(root.host, root);
+  dropView();
 }
 
 /** @param {Element} el */

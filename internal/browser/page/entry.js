@@ -3,7 +3,7 @@
 /** @type {Record<string, (argument: any) => unknown>} */
 const methods = {
   aim, aimThrough, areMasked, beginFill, beginSelect, busy, chatView, describe, disarm, drift, exposedTexts, find, freeze, hideCaret,
-  inspect, maskSecrets, nextFrame, outline, scrollPages, setPicker, snapshot, typeHere, unmask,
+  inspect, maskSecrets, nextFrame, outline, scrollPages, setPicker, sincePictured, snapshot, typeHere, unmask,
   revision: () => revision,
   readStorage: () => Object.entries(localStorage).map(([name, value]) => ({ name, value })),
   writeStorage: (/** @type {{name: string, value: string}[]} */ items) => items.forEach(({ name, value }) => localStorage.setItem(name, value)),
@@ -29,6 +29,7 @@ Object.assign(globalThis, {
      */
     async call(method, argument) {
       reportChange = true;
+      if (!ONLY_LOOKING.has(method)) dropView();
       return reply(await methods[method](argument));
     },
   },

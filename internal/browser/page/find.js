@@ -143,7 +143,7 @@ function withSurroundings(view, matches, within) {
 function find(query) {
   const invalid = objection(query);
   if (invalid) return { invalid };
-  const view = new View();
+  const view = recentView();
   let matches = bestMatches(view, query);
   if (matches.length === 0 && query.purpose === 'upload') matches = hiddenFileInputs(view, query);
   if (matches.length === 0 && query.purpose === 'see') revealOnScroll(view, query);
@@ -191,7 +191,9 @@ function hiddenFileInputs(view, query) {
 function revealOnScroll(view, query) {
   const words = tidy(query.text ?? query.name);
   const waiting = words ? view.nodes.find((node) => node.faded && !node.hidden && tidy(node.el.textContent).includes(words)) : undefined;
-  if (waiting && !inViewport(waiting.el.getBoundingClientRect())) waiting.el.scrollIntoView({ block: 'center', behavior: 'instant' });
+  if (!waiting || inViewport(waiting.el.getBoundingClientRect())) return;
+  waiting.el.scrollIntoView({ block: 'center', behavior: 'instant' });
+  dropView();
 }
 
 /**

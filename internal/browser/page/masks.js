@@ -13,6 +13,8 @@ let paused = [];
 const caretless = new WeakSet();
 /** The revision of the page in the last picture. */
 let picturedAt = -1;
+/** @type {Map<Element, string>} What its fields showed. A script can change that with no change of revision. */
+let picturedFields = new Map();
 
 /**
  * @param {Element} el
@@ -37,7 +39,7 @@ function hideCaret() {
 /** The texts that a picture would show, for Assay to search for secrets. The secrets themselves never come here. */
 function exposedTexts() {
   hideCaret();
-  const view = new View();
+  const view = keptView();
   const onScreen = (/** @type {ViewNode} */ node) => inViewport(node.el.getBoundingClientRect()) || node.style.display === 'contents'
     || node.style.overflow === 'visible' && node.el.scrollHeight > node.el.clientHeight + 1;
   exposed = [];
@@ -45,15 +47,28 @@ function exposedTexts() {
     if (!onScreen(view.holder({ start, end: start + text.length }))) continue;
     exposed.push({ text, holder: (span) => view.holder({ start: start + span.start, end: start + span.end }).el });
   }
-  for (const { el } of view.nodes) {
-    if (!el.matches('input, textarea, select')) continue;
-    const text = el.matches('[type=password]') ? '' : valueOf(el) || el.getAttribute('placeholder');
+  picturedFields = new Map(view.nodes.filter(({ el }) => el.matches('input, textarea, select')).map(({ el }) => [el, textInField(el)]));
+  for (const [el, text] of picturedFields) {
     if (text) exposed.push({ text, holder: () => el });
     if (isPassword(el) && !el.matches('[type=password]')) masks.push(restyle(el, MASK));
   }
   picturedAt = revision;
   const live = runningAnimations().length > 0 || view.nodes.some(({ el }) => el.matches('canvas, video, embed, object'));
   return { texts: exposed.map(({ text }) => text), revision, live, masked: masks.length > 0, box: heldBox() };
+}
+
+/** @param {Element} field */
+function textInField(field) {
+  return field.matches('[type=password]') ? '' : valueOf(field) || field.getAttribute('placeholder') || '';
+}
+
+/**
+ * Whether the page is the same as at a picture's first look, and where the held element is.
+ * @param {number} lookedAt The revision then. A page that changes under a picture is looked at again.
+ */
+function sincePictured(lookedAt) {
+  const same = revision === lookedAt && runningAnimations().length === 0 && [...picturedFields].every(([el, text]) => textInField(el) === text);
+  return { same, box: heldBox() };
 }
 
 /** @typedef {{index: number, redacted: string}} ExposedSecret */

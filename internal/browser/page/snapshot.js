@@ -26,7 +26,7 @@ let snapshotted = [];
 class Snapshot {
   /** @type {(string | Control)[]} */
   pieces = [];
-  #view = new View();
+  #view = keptView();
   #oneLine = false;
   #frameIds = new Map([...frameOwners].map(([id, owner]) => [owner, id]));
 
