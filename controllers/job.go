@@ -161,7 +161,7 @@ func addChrome(pod *corev1.PodSpec, config *PodConfig) {
 	chrome := restrictedContainer(config, chromeContainer, config.ChromeImage,
 		cmp.Or(config.ChromeResources, resources("200m", "256Mi", "2Gi")), browser.SidecarArgs(chromePort)...)
 	chrome.RestartPolicy = new(corev1.ContainerRestartPolicyAlways)
-	chrome.Env = []corev1.EnvVar{{Name: "HOME", Value: "/tmp"}}
+	chrome.Env = []corev1.EnvVar{{Name: "HOME", Value: "/tmp"}, {Name: browser.VulkanVariable, Value: browser.VulkanPlaceholder}}
 	shared := corev1.VolumeMount{Name: "shared", MountPath: runpod.SharedDir}
 	chrome.VolumeMounts = []corev1.VolumeMount{shared, {Name: "tmp", MountPath: "/tmp"}, {Name: "shm", MountPath: "/dev/shm"}}
 	pod.InitContainers = []corev1.Container{chrome}

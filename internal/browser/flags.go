@@ -25,6 +25,13 @@ var disabledFeatures = []string{
 // unsandboxed is for where Chrome cannot make a sandbox. A process of its own for drawing would then protect nothing.
 var unsandboxed = []string{"--no-sandbox", "--in-process-gpu", "--no-unsandboxed-zygote"}
 
+// An unsandboxed Chrome needs this variable in its environment. Its drawing thread sets it for a moment as it starts.
+// To add a variable moves all the others, which crashes any thread that is reading one; to replace a value does not.
+const (
+	VulkanVariable    = "VK_ICD_FILENAMES"
+	VulkanPlaceholder = "/dev/null"
+)
+
 // SidecarArgs is the command line of a Chrome in a container of its own, after the binary. The
 // container is its sandbox: under the restricted Pod Security level Chrome cannot make one.
 // It writes only to /tmp and /dev/shm.

@@ -42,11 +42,11 @@ func launch(path string) (link, error) {
 		return link{}, cannotStart(err.Error())
 	}
 	cmd := exec.Command(executable, append(commonArgs(), "--remote-debugging-pipe", "--user-data-dir="+filepath.Join(home, "profile"))...)
-	if os.Geteuid() == 0 {
-		cmd.Args = append(cmd.Args, unsandboxed...)
-	}
 	// None of our own environment, which may hold keys.
 	cmd.Env = []string{"HOME=" + home, "TMPDIR=" + home, "PATH=/usr/local/bin:/usr/bin:/bin", "LANG=C.UTF-8"}
+	if os.Geteuid() == 0 {
+		cmd.Args, cmd.Env = append(cmd.Args, unsandboxed...), append(cmd.Env, VulkanVariable+"="+VulkanPlaceholder)
+	}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	log := filepath.Join(home, "log")
 	transport, err := startWithPipes(cmd, log)

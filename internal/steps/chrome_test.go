@@ -121,6 +121,7 @@ var _ = Describe("A sidecar", Ordered, func() {
 		// A company's policy can give each site's frames a process of their own, whatever our flags say.
 		cmd := exec.Command(installedChrome(), append(browser.SidecarArgs(port), "--site-per-process", "--user-data-dir="+GinkgoT().TempDir())...)
 		cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+		cmd.Env = append(os.Environ(), browser.VulkanVariable+"="+browser.VulkanPlaceholder)
 		Expect(cmd.Start()).To(Succeed())
 		DeferCleanup(func() {
 			_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL)
@@ -136,6 +137,12 @@ var _ = Describe("A sidecar", Ordered, func() {
 		Expect(t.last().Downloads).To(HaveLen(1))
 		t.must(`upload: {name: Attach, file: a.pdf}`, `click: {name: Send}`)
 		Expect(t.did()).To(Equal([]string{"a.pdf: bytes of a.pdf"}))
+	})
+
+	It("has WebGL, as a Chrome of our own does", func() {
+		const page = `<script>did(document.createElement("canvas").getContext("webgl") !== null)</script>`
+		Expect(open(page, sidecar).did()).To(Equal([]string{"true"}))
+		Expect(open(page).did()).To(Equal([]string{"true"}))
 	})
 
 	It("says so when it shares no folder", func() {

@@ -69,7 +69,7 @@ func (s *site) bareChrome(ctx context.Context, copies int, env ...string) func()
 	node := s.node(ctx, copies, append([]string{"bare.js"}, flags...)...)
 	return func() *exec.Cmd {
 		cmd := node()
-		cmd.Env = append(cmd.Env, env...)
+		cmd.Env = slices.Concat(cmd.Env, env, []string{browser.VulkanVariable + "=" + browser.VulkanPlaceholder})
 		return cmd
 	}
 }

@@ -18,6 +18,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	api "assay.dev/assay/api/v1alpha1"
+	"assay.dev/assay/internal/browser"
 	"assay.dev/assay/internal/evidence"
 	"assay.dev/assay/internal/plan"
 	"assay.dev/assay/internal/result"
@@ -79,6 +80,7 @@ var _ = Describe("a Run of one test", func() {
 		Expect(pod.Spec.NodeSelector).To(HaveKeyWithValue("pool", "tests"))
 		Expect(*pod.Spec.AutomountServiceAccountToken).To(BeFalse())
 		Expect(pod.Spec.InitContainers).To(ConsistOf(HaveField("VolumeMounts", Not(ContainElement(HaveField("Name", "values"))))))
+		Expect(pod.Spec.InitContainers[0].Env).To(ContainElement(HaveField("Name", browser.VulkanVariable)))
 	})
 
 	It("gives no Chrome to a kind that needs none, and copes with the longest names", func() {
