@@ -19,6 +19,8 @@ import (
 const (
 	shopImage       = "assay-shop"
 	playwrightImage = "assay-playwright"
+	// kubeletTick is how often the kubelet looks at its containers. Only then does it start the one after a sidecar.
+	kubeletTick = time.Second
 )
 
 // clusterFailure carries a failed expectation of package cluster up to clusterRows.
@@ -53,6 +55,7 @@ func clusterRows(ctx context.Context, b *bench) (err error) {
 		{name: "Playwright Test in a Job, to its last line"}, {name: "Pod start"}, {name: local.name},
 	}
 	for round := range b.rounds + 1 {
+		c.offset = kubeletTick * time.Duration(round) / time.Duration(b.rounds)
 		verdict := c.timeAssay(ctx, "test-0")
 		complete, lastLine := c.timeJob(ctx, c.playwrightPod())
 		_, podStart := c.timeJob(ctx, emptyPod())
@@ -101,6 +104,8 @@ type onCluster struct {
 	cluster.Cluster
 	namespace cluster.Namespace
 	shopURL   string
+	// offset delays each start. The last pod goes on a tick of the kubelet, so every round would else meet the next tick alike.
+	offset time.Duration
 }
 
 func (c *onCluster) setUp(b *bench) {

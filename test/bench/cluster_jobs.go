@@ -60,6 +60,7 @@ func createAndWatch[T client.Object](ctx context.Context, c *onCluster, object T
 
 	object.SetNamespace(c.namespace.Name)
 	object.SetGenerateName("timed-")
+	time.Sleep(c.offset)
 	start := time.Now()
 	Expect(c.Client.Create(ctx, object)).To(Succeed())
 	for {
@@ -92,6 +93,7 @@ func container(name, image, cpu string) corev1.Container {
 func emptyPod() corev1.PodSpec {
 	chrome, main := container("chrome", "assay-chrome", "200m"), container("main", shopImage, "50m")
 	chrome.Args, chrome.RestartPolicy = browser.SidecarArgs(9222), new(corev1.ContainerRestartPolicyAlways)
+	chrome.Env = []corev1.EnvVar{{Name: browser.VulkanVariable, Value: browser.VulkanPlaceholder}}
 	main.Command = []string{"echo", "started"}
 	return corev1.PodSpec{InitContainers: []corev1.Container{chrome}, Containers: []corev1.Container{main}}
 }
