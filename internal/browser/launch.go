@@ -21,7 +21,7 @@ import (
 
 const (
 	sidecarPoll  = 10 * time.Millisecond
-	maxLastWords = 400
+	maxLastWords = 300
 )
 
 // link is the way to a browser, and to end it.
@@ -88,7 +88,8 @@ func cannotStart(why string) error {
 		return result.Error(result.ReasonBrowserUnavailable,
 			"Chrome cannot make its sandbox as this user: allow user namespaces, install Google Chrome or Debian's chromium-sandbox, or in a container run as root.")
 	}
-	return result.Error(result.ReasonBrowserUnavailable, "Chrome did not start; check that it runs by hand, or give the path of another: %s", result.Clip(why, maxLastWords))
+	// Clip counts escapes too, and must leave the end, which names the cause.
+	return result.Error(result.ReasonBrowserUnavailable, "Chrome did not start; check that it runs by hand, or give the path of another: %s", result.Clip(why, 2*maxLastWords))
 }
 
 // attach connects to a sidecar, which may still be starting.

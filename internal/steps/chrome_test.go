@@ -41,6 +41,7 @@ var _ = Describe("Chrome", func() {
 	It("is unavailable when it is missing or does not start", func() {
 		for path, want := range map[string]string{
 			"/no/chrome": "cannot be run", script("echo no display >&2"): "no display", script("echo you can try using --no-sandbox. >&2"): "allow user namespaces",
+			script(`yes 'Failed to reach "the bus"' | head -50 >&2; echo Segmentation fault >&2`): "Segmentation fault",
 		} {
 			_, err := newSite().tryToStart(using(browser.Options{Path: path}))
 			Expect(err).To(failAs("BrowserUnavailable: .*" + want))
