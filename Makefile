@@ -7,8 +7,8 @@ export CGO_ENABLED := 0
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
 export KUBEBUILDER_ASSETS := $(CURDIR)/.tools/bin
 
-# The linter's cache holds absolute paths, so another checkout's entries would slip past every exclusion.
-export GOLANGCI_LINT_CACHE := $(CURDIR)/.tools/lint-cache
+# The linter's cache holds absolute paths, and entries made at another path slip past every exclusion.
+export GOLANGCI_LINT_CACHE := $(CURDIR)/.tools/lint-cache$(CURDIR)
 
 # No target may spend a model key.
 unexport ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN ANTHROPIC_BASE_URL OPENAI_API_KEY OPENAI_BASE_URL
