@@ -90,7 +90,7 @@ func (s *Session) awaitPicture() { <-s.film.done }
 // beingPictured reports whether Chrome is still making a picture of the page as it is now, and where the held element is in it.
 func (s *Session) beingPictured(ctx context.Context) (box *result.Mark, same bool) {
 	top, err := s.top()
-	if err != nil || isClosed(s.film.done) || top.world != s.film.world {
+	if err != nil || isClosed(s.film.done) || top.world != s.film.world || locked(s, s.navigating) {
 		return nil, false
 	}
 	now, err := ask[struct {
