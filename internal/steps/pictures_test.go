@@ -35,23 +35,41 @@ var _ = DescribeTable("A step's picture shows neither the step before nor the on
 		func(int) string { return `click: {name: Next}` }),
 )
 
-// An interval is not waited for, so the change comes while the click's picture is being made, or just before or after.
-var _ = DescribeTable("A check's picture shows what the check found", func(html, check string) {
+// finishing opens pages on which Go calls finish() while the click's picture is being made, or just before or after.
+func finishing(html string, test func(*trial)) {
+	GinkgoHelper()
 	for delay := 0; delay <= 40; delay += 5 {
-		t := open(html + fmt.Sprintf(`<button onclick="const once = setInterval(() => { clearInterval(once); finish() }, %d)">Go</button>`, delay))
+		By(fmt.Sprintf("finishing after %d ms", delay))
+		// An interval is not waited for.
+		test(open(html + fmt.Sprintf(`<button onclick="const once = setInterval(() => { clearInterval(once); finish() }, %d)">Go</button>`, delay)))
+	}
+}
+
+// fieldSetTo is a page whose field turns black when finish() sets its value, which raises no event.
+func fieldSetTo(value string) string {
+	return `<script>const finish = () => { state.value = "` + value + `" }</script><style>input { position: fixed; inset: 50px 0 0; width: 100%; height: 100%; background: black }
+		input:placeholder-shown { background: white }</style><input id=state aria-label=State placeholder=Waiting>`
+}
+
+var _ = DescribeTable("A check's picture shows what the check found", func(html, check string) {
+	finishing(html, func(t *trial) {
 		t.must(`click: {name: Go}`, check, check)
 		for _, record := range t.records[2:] {
-			Expect(t.shadeIn(record)).To(BeNumerically("<", 10), "after %d ms", delay)
+			Expect(t.shadeIn(record)).To(BeNumerically("<", 10))
 			Expect(record.Mark).To(HaveField("Screenshot", record.Screenshot))
 		}
-	}
+	})
 },
 	Entry("when it is new text", `<script>const finish = () => { document.body.style.background = "black"; document.body.append("Done") }</script>`, `expect: {text: Done}`),
-	Entry("when a script sets a field's value, which raises no event",
-		`<script>const finish = () => { state.value = "Done" }</script><style>input { position: fixed; inset: 50px 0 0; width: 100%; height: 100%; background: black }
-		input:placeholder-shown { background: white }</style><input id=state aria-label=State placeholder=Waiting>`,
-		`expect: {name: State, value: Done}`),
+	Entry("when a script sets a field's value", fieldSetTo("Done"), `expect: {name: State, value: Done}`),
 )
+
+var _ = It("masks a secret that a script puts in a field while a picture is being made", func() {
+	finishing(fieldSetTo(password), func(t *trial) {
+		t.must(`click: {name: Go}`)
+		Expect(t.shadeIn(t.last())).To(BeNumerically(">", 100), "white if it is empty, and grey if it is masked")
+	})
+})
 
 var _ = It("marks each check's own element in the picture that it shares with the step before", func() {
 	t := open(`<button>Go</button><p>First</p><p>Second</p>`)

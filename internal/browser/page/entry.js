@@ -4,7 +4,7 @@
 const methods = {
   aim, aimThrough, areMasked, beginFill, beginSelect, busy, chatView, describe, disarm, drift, exposedTexts, find, freeze, hideCaret,
   inspect, maskSecrets, nextFrame, outline, scrollPages, setPicker, sincePictured, snapshot, typeHere, unmask,
-  revision: () => revision,
+  revision: currentRevision,
   readStorage: () => Object.entries(localStorage).map(([name, value]) => ({ name, value })),
   writeStorage: (/** @type {{name: string, value: string}[]} */ items) => items.forEach(({ name, value }) => localStorage.setItem(name, value)),
 };

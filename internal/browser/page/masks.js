@@ -1,6 +1,7 @@
 // Readying the page for a picture. Masks are animations, which reach into shadow roots and dialogs
 // and leave no trace in the document.
 
+const FIELDS = 'input, textarea, select';
 const MASK = { filter: 'contrast(0)', backgroundColor: 'gray', color: 'gray', webkitTextFillColor: 'gray', textShadow: 'none' };
 
 /** @type {{text: string, holder: (span: Span) => Element}[]} What the last look found in the viewport. */
@@ -13,8 +14,8 @@ let paused = [];
 const caretless = new WeakSet();
 /** The revision of the page in the last picture. */
 let picturedAt = -1;
-/** @type {Map<Element, string>} What its fields showed. A script can change that with no change of revision. */
-let picturedFields = new Map();
+/** What the fields showed when the revision was last asked for. */
+let fieldTexts = '';
 
 /**
  * @param {Element} el
@@ -26,6 +27,20 @@ function restyle(el, look) {
   return animation;
 }
 
+/** @param {Element} field */
+function textInField(field) {
+  return field.matches('[type=password]') ? '' : valueOf(field) || field.getAttribute('placeholder') || '';
+}
+
+/** The revision, counting also a value that a script has set, which raises no event. */
+function currentRevision() {
+  const fields = [...observedRoots].filter((root) => root.isConnected).flatMap((root) => [...root.querySelectorAll(FIELDS)]);
+  const texts = JSON.stringify(fields.map(textInField));
+  if (texts !== fieldTexts) revision++;
+  fieldTexts = texts;
+  return revision;
+}
+
 /** @returns {number} The revision of the page that is now ready to be drawn. */
 function hideCaret() {
   const focused = focusedElement();
@@ -33,13 +48,14 @@ function hideCaret() {
     caretless.add(focused);
     restyle(focused, { caretColor: 'transparent' });
   }
-  return revision;
+  return currentRevision();
 }
 
 /** The texts that a picture would show, for Assay to search for secrets. The secrets themselves never come here. */
 function exposedTexts() {
-  hideCaret();
+  // The walk comes first, since it finds the shadow roots whose fields count.
   const view = keptView();
+  picturedAt = hideCaret();
   const onScreen = (/** @type {ViewNode} */ node) => inViewport(node.el.getBoundingClientRect()) || node.style.display === 'contents'
     || node.style.overflow === 'visible' && node.el.scrollHeight > node.el.clientHeight + 1;
   exposed = [];
@@ -47,19 +63,14 @@ function exposedTexts() {
     if (!onScreen(view.holder({ start, end: start + text.length }))) continue;
     exposed.push({ text, holder: (span) => view.holder({ start: start + span.start, end: start + span.end }).el });
   }
-  picturedFields = new Map(view.nodes.filter(({ el }) => el.matches('input, textarea, select')).map(({ el }) => [el, textInField(el)]));
-  for (const [el, text] of picturedFields) {
+  for (const { el } of view.nodes) {
+    if (!el.matches(FIELDS)) continue;
+    const text = textInField(el);
     if (text) exposed.push({ text, holder: () => el });
     if (isPassword(el) && !el.matches('[type=password]')) masks.push(restyle(el, MASK));
   }
-  picturedAt = revision;
   const live = runningAnimations().length > 0 || view.nodes.some(({ el }) => el.matches('canvas, video, embed, object'));
   return { texts: exposed.map(({ text }) => text), revision, live, masked: masks.length > 0, box: heldBox() };
-}
-
-/** @param {Element} field */
-function textInField(field) {
-  return field.matches('[type=password]') ? '' : valueOf(field) || field.getAttribute('placeholder') || '';
 }
 
 /**
@@ -67,8 +78,7 @@ function textInField(field) {
  * @param {number} lookedAt The revision then. A page that changes under a picture is looked at again.
  */
 function sincePictured(lookedAt) {
-  const same = revision === lookedAt && runningAnimations().length === 0 && [...picturedFields].every(([el, text]) => textInField(el) === text);
-  return { same, box: heldBox() };
+  return { same: currentRevision() === lookedAt && runningAnimations().length === 0, box: heldBox() };
 }
 
 /** @typedef {{index: number, redacted: string}} ExposedSecret */
