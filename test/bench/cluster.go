@@ -55,7 +55,7 @@ func clusterRows(ctx context.Context, b *bench) (err error) {
 		{name: "Playwright Test in a Job, to its last line"}, {name: "Pod start"}, {name: local.name},
 	}
 	for round := range b.rounds + 1 {
-		c.offset = kubeletTick * time.Duration(round) / time.Duration(b.rounds)
+		c.offset = kubeletTick * time.Duration(round%b.rounds) / time.Duration(b.rounds)
 		verdict := c.timeAssay(ctx, "test-0")
 		complete, lastLine := c.timeJob(ctx, c.playwrightPod())
 		_, podStart := c.timeJob(ctx, emptyPod())
